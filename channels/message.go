@@ -1,0 +1,121 @@
+package channels
+
+import "time"
+
+// A Chat is where a conversation takes place: a chat, or a topic or thread in
+// one. Ids are the platform's own.
+type Chat struct {
+	Platform string `json:"platform,omitempty"` // "telegram" or "discord"
+	Guild    string `json:"guild,omitempty"`    // the server, on Discord
+	ID       string `json:"id"`                 // the chat or channel; for a thread, its parent
+	Topic    string `json:"topic,omitempty"`    // the forum topic or thread
+	Title    string `json:"title,omitempty"`
+	Private  bool   `json:"private,omitempty"`
+}
+
+// Key names the conversation as the config does: "telegram:-100123/7".
+func (c Chat) Key() string {
+	key := c.ID
+	if c.Platform != "" {
+		key = c.Platform + ":" + key
+	}
+	if c.Topic != "" {
+		key += "/" + c.Topic
+	}
+	return key
+}
+
+// A Message is something that someone wrote.
+type Message struct {
+	Chat Chat   `json:"chat"`
+	ID   string `json:"id"`
+	// Time is when it was first sent, also for an edit.
+	Time   time.Time `json:"time,omitzero"`
+	Sender Sender    `json:"sender"`
+	// Text is the text or caption as a person sees it, with tags as "@name".
+	Text string `json:"text,omitempty"`
+	// Transcript is what a voice note says.
+	Transcript string  `json:"transcript,omitempty"`
+	Media      []Media `json:"media,omitempty"`
+	// Album is shared by messages that were sent as one.
+	Album string `json:"album,omitempty"`
+	// ReplyTo is set only when the sender chose to reply.
+	ReplyTo *Quote `json:"reply_to,omitempty"`
+	// Tagged says that the sender typed a tag of the assistant. The ping that
+	// comes with a reply is not one.
+	Tagged bool `json:"tagged,omitempty"`
+	// Mentions names the other people and roles tagged, without the "@".
+	// "@everyone" and "@here" are not among them.
+	Mentions []string `json:"mentions,omitempty"`
+	// Command is the slash command that opens the text.
+	Command *Command `json:"command,omitempty"`
+	// Forwarded says that the words are someone else's.
+	Forwarded bool `json:"forwarded,omitempty"`
+	// Edited is when the message was changed. It is zero unless this is an edit.
+	Edited time.Time `json:"edited,omitzero"`
+}
+
+// Words returns all that the message says, typed or spoken.
+func (m Message) Words() string {
+	if m.Text == "" || m.Transcript == "" {
+		return m.Text + m.Transcript
+	}
+	return m.Text + "\n" + m.Transcript
+}
+
+// A Sender is a message's author.
+type Sender struct {
+	ID     string `json:"id"`
+	Name   string `json:"name,omitempty"`
+	Handle string `json:"handle,omitempty"` // without the "@"
+	Role   Role   `json:"role,omitempty"`
+}
+
+// A Role tells people from programs.
+type Role string
+
+// The roles. Anonymous admins and people relayed from elsewhere are people.
+const (
+	Person    Role = ""
+	Assistant Role = "assistant" // our own account
+	Bot       Role = "bot"       // any other bot
+)
+
+// A Quote is the message that another replies to. Only ID is sure to be known.
+type Quote struct {
+	ID     string  `json:"id"`
+	Sender Sender  `json:"sender,omitzero"`
+	Text   string  `json:"text,omitempty"`
+	Media  []Media `json:"media,omitempty"`
+}
+
+// A Command is a slash command.
+type Command struct {
+	Name string `json:"name"` // lower case, without the "/"
+	Args string `json:"args,omitempty"`
+	// Foreign says that it names another bot, as in "/start@other_bot".
+	Foreign bool `json:"foreign,omitempty"`
+}
+
+// Media is an attachment.
+type Media struct {
+	Kind MediaKind `json:"kind"`
+	// Ref is what Channel.Open needs to fetch it. It holds no token.
+	Ref  string `json:"ref,omitempty"`
+	Name string `json:"name,omitempty"`
+	MIME string `json:"mime,omitempty"`
+	Size int64  `json:"size,omitempty"`
+}
+
+// A MediaKind is what an attachment looks like in the chat.
+type MediaKind string
+
+// The kinds of media.
+const (
+	Photo   MediaKind = "photo"
+	Video   MediaKind = "video"
+	Voice   MediaKind = "voice"
+	Sticker MediaKind = "sticker"
+	GIF     MediaKind = "gif"
+	File    MediaKind = "file"
+)
