@@ -1,0 +1,77 @@
+// Package router takes a turn to the agent that it names and brings back the
+// answer. Each subpackage is one kind of HTTP agent.
+package router
+
+import (
+	"context"
+	"time"
+)
+
+// An Agent answers turns.
+type Agent interface {
+	// Answer returns Markdown, or "" to post nothing. It makes one attempt. Its
+	// error holds no chat text and no secret.
+	Answer(ctx context.Context, t Turn) (string, error)
+}
+
+// A Turn is one waking of one agent.
+type Turn struct {
+	// Key is the same each time this turn is tried, so that the agent can drop a repeat.
+	Key   string
+	Agent string
+	Chat  Chat
+	// Addressed says that the sender spoke to the assistant, not to the room.
+	Addressed bool
+	// Reason is why the gate passed it, and Label the model's word for it, if any.
+	Reason string
+	Label  string
+	// Messages is what the agent is to answer. They have one sender, unless they
+	// passed for want of a decision.
+	Messages []Message
+	// Unseen is what else was said since this agent's last turn here, and Seen
+	// what came before that, for agents that keep no history. Both are oldest first.
+	Unseen []Message
+	Seen   []Message
+}
+
+// Chat is where a turn takes place.
+type Chat struct {
+	// Key names the conversation for good: "telegram:-100123/7".
+	Key      string
+	Platform string
+	Title    string
+	Private  bool
+}
+
+// A Message is one line of the conversation.
+type Message struct {
+	ID     string
+	Time   time.Time
+	Sender Sender
+	Text   string
+	// Transcript is what a voice note says.
+	Transcript string
+	Forwarded  bool
+	Media      []Media
+	ReplyTo    *Message
+	// Agent is the agent that wrote the message or, for a person's, that took it.
+	Agent string
+}
+
+// A Sender is a message's author.
+type Sender struct {
+	ID     string
+	Name   string
+	Handle string
+	// Role is "assistant", "bot" for another bot, or empty for a person.
+	Role string
+}
+
+// Media is an attachment.
+type Media struct {
+	Kind string
+	Name string
+	MIME string
+	// Data is set for photos that the agent is to see.
+	Data []byte
+}
