@@ -1,0 +1,170 @@
+package gate
+
+import (
+	"slices"
+	"time"
+
+	"gatebot/channels"
+)
+
+// An Entry is a message that is already part of the conversation.
+type Entry struct {
+	Message channels.Message
+	// Arrived is when gatebot got it.
+	Arrived time.Time
+	// Verdict is what the gate did with it. For the assistant's own message only
+	// Agent is set, to the agent that wrote it, if that is known.
+	Verdict Verdict
+}
+
+// History is a conversation's last messages, oldest first.
+type History []*Entry
+
+// historyLen is how many messages a History keeps.
+const historyLen = 50
+
+// Add returns the history with e at its end. An edit that did not pass only
+// corrects the message in its place, and /gate commands are left out. Add may
+// reuse h's array, but never changes an Entry.
+func (h History) Add(e *Entry) History {
+	if e.Verdict.Reason == ReasonControl || e.Verdict.Reason == ReasonNotAllowed {
+		return h
+	}
+	if m := e.Message; !m.Edited.IsZero() {
+		i := h.index(m.Chat, m.ID)
+		switch {
+		case e.Verdict.Passed() && i >= 0:
+			h = slices.Delete(h, i, i+1)
+		case i >= 0:
+			corrected := *h[i]
+			corrected.Message.Text = m.Text
+			h[i] = &corrected
+			return h
+		case !e.Verdict.Passed():
+			return h
+		}
+	}
+	if len(h) >= historyLen {
+		// Forgetting a bot's admitted tags would let it flood its way past the loop guard.
+		i := 0
+		for i < maxBotStreak && admittedBot(h[i]) {
+			i++
+		}
+		h = slices.Delete(h, i, i+1)
+	}
+	return append(h, e)
+}
+
+// Find returns the entry for a message id, or nil.
+func (h History) Find(chat channels.Chat, id string) *Entry {
+	if i := h.index(chat, id); i >= 0 {
+		return h[i]
+	}
+	return nil
+}
+
+// index compares chats too, because ids start again in a chat that has moved.
+func (h History) index(chat channels.Chat, id string) int {
+	for i, e := range slices.Backward(h) {
+		if e.Message.ID == id && e.Message.Chat.ID == chat.ID {
+			return i
+		}
+	}
+	return -1
+}
+
+// maxBotStreak is how many tags from bots may pass before a person must speak.
+const maxBotStreak = 3
+
+func admittedBot(e *Entry) bool {
+	return e.Message.Sender.Role == channels.Bot && e.Verdict.Passed()
+}
+
+// botStreak counts the bots' messages that passed since a person last spoke.
+func (h History) botStreak() int {
+	n := 0
+	for _, e := range slices.Backward(h) {
+		if e.Message.Sender.Role == channels.Person {
+			break
+		}
+		if admittedBot(e) {
+			n++
+		}
+	}
+	return n
+}
+
+// lastFrom returns the place of the last message that fits, or -1.
+func (h History) lastFrom(fits func(channels.Sender) bool) int {
+	for i, e := range slices.Backward(h) {
+		if fits(e.Message.Sender) {
+			return i
+		}
+	}
+	return -1
+}
+
+// answerWindow is how long after a message the assistant is taken to be
+// answering it, when its answer does not say.
+const answerWindow = 10 * time.Minute
+
+// answered returns the message that the assistant's h[i] answers, or nil. If it
+// is no reply, that is the last message to pass since the assistant spoke
+// before, or failing that the last that any person wrote.
+func (h History) answered(i int) *Entry {
+	said := h[i].Message
+	if q := said.ReplyTo; q != nil {
+		if e := h.Find(said.Chat, q.ID); e != nil {
+			return e
+		}
+		return &Entry{Message: channels.Message{ID: q.ID, Sender: q.Sender}}
+	}
+	var last *Entry
+	for _, e := range slices.Backward(h[:i]) {
+		own := e.Message.Sender.Role == channels.Assistant
+		switch {
+		case said.Time.Sub(e.Message.Time) > answerWindow, own && last != nil:
+			return last
+		case e.Verdict.Passed():
+			return e
+		case last == nil && e.Message.Sender.Role == channels.Person:
+			last = e
+		}
+	}
+	return last
+}
+
+// author returns the agent that wrote the assistant's h[i], or "".
+func (h History) author(i int) string {
+	if agent := h[i].Verdict.Agent; agent != "" {
+		return agent
+	}
+	if asked := h.answered(i); asked != nil {
+		return asked.Verdict.Agent
+	}
+	return ""
+}
+
+// shadows returns the history as it would be had shadow verdicts been acted on.
+func (h History) shadows() History {
+	out := slices.Clone(h)
+	for i, e := range h {
+		if e.Verdict.Shadow != nil {
+			out[i] = &Entry{Message: e.Message, Arrived: e.Arrived, Verdict: *e.Verdict.Shadow}
+		}
+	}
+	return out
+}
+
+// moment is when the message was written. Telegram gives whole seconds only,
+// so for a message that came straight away the time of arrival is closer.
+func (e *Entry) moment() time.Time {
+	sent := e.Message.Time
+	if !e.Message.Edited.IsZero() {
+		sent = e.Message.Edited
+	}
+	if lag := e.Arrived.Sub(sent); sent.Nanosecond() == 0 && lag >= 0 && lag < 2*time.Second {
+		return e.Arrived
+	}
+	return sent
+}
