@@ -1,0 +1,77 @@
+package markdown
+
+import "strings"
+
+// A block is a paragraph or a fenced code block, with the blank lines after it.
+type block struct {
+	text string
+	// fence is the run of backticks or tildes that opens a code block, with its
+	// indent. It is empty for a paragraph.
+	fence string
+}
+
+// blocks cuts md into blocks that add up to it.
+func blocks(md string) []block {
+	var (
+		all        []block
+		start, pos int
+		fence      string
+		ended      bool // the next line with anything on it starts a block
+	)
+	for line := range strings.Lines(md) {
+		switch {
+		case fence != "" && !ended:
+			ended = closes(line, fence)
+		case trimEnd(line) == "":
+			ended = true
+		case ended || opens(line) != "":
+			all = append(all, block{md[start:pos], fence})
+			start, fence, ended = pos, opens(line), false
+		}
+		pos += len(line)
+	}
+	return append(all, block{md[start:], fence})
+}
+
+// opens returns the fence with which line opens a code block, if it does. Any
+// indent is allowed, since code often sits in a list.
+func opens(line string) string {
+	s := strings.TrimLeft(line, " ")
+	if !strings.HasPrefix(s, "```") && !strings.HasPrefix(s, "~~~") {
+		return ""
+	}
+	info := strings.TrimLeft(s, s[:1])
+	if s[0] == '`' && strings.Contains(info, "`") {
+		return "" // inline code
+	}
+	return line[:len(line)-len(info)]
+}
+
+func closes(line, fence string) bool {
+	run := strings.TrimLeft(fence, " ")
+	s := strings.TrimLeft(line, " ")
+	shallow := len(line)-len(s) < len(fence)-len(run)+4
+	return shallow && strings.HasPrefix(s, run) && trimEnd(strings.TrimLeft(s, run[:1])) == ""
+}
+
+// cut cuts a block that is too long into parts of at most limit units, not
+// counting the white space that ends them.
+func (b block) cut(limit int) []string {
+	head, body, _ := strings.Cut(b.text, "\n")
+	room := limit - Len(head+"\n\n"+b.fence)
+	if b.fence == "" || room < 2 || trimEnd(body) == "" {
+		return cutText(b.text, limit)
+	}
+	code := trimEnd(body)
+	after := body[len(code):]
+	if last := strings.LastIndexByte(code, '\n') + 1; closes(code[last:], b.fence) {
+		code = code[:last]
+	}
+	var parts []string
+	for _, part := range cutText(code, room) {
+		if trimEnd(part) != "" {
+			parts = append(parts, head+"\n"+strings.TrimSuffix(part, "\n")+"\n"+b.fence+after)
+		}
+	}
+	return parts
+}
