@@ -1,0 +1,131 @@
+package transcript
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"gatebot/channels"
+	"gatebot/gate"
+)
+
+// NeedsReply is the label "yes": the assistant should reply, and nobody has
+// said whether it is a quick fact or a long job.
+const NeedsReply gate.Label = "yes"
+
+// scalar is a JSON string, number or boolean, as text. Ids come as either of
+// the first two, and a number may be too long for a float.
+type scalar string
+
+func (s *scalar) UnmarshalJSON(data []byte) error {
+	switch data[0] {
+	case '"', 'n':
+		return json.Unmarshal(data, (*string)(s))
+	case '{', '[':
+		return errors.New("a list or an object stands where text or a number belongs")
+	}
+	*s = scalar(strings.TrimSuffix(string(data), ".0")) // as pandas writes ids in a column with gaps
+	return nil
+}
+
+func (s scalar) trimmed() string { return strings.TrimSpace(string(s)) }
+
+var separators = strings.NewReplacer(" ", "_", "-", "_", "\u00a0", "_")
+
+// keyword evens out the ways to type a fixed word: "Quick fact" is quick_fact.
+func keyword(s string) string {
+	return separators.Replace(strings.ToLower(strings.TrimSpace(s)))
+}
+
+// badValue quotes only the start of a value, which may be misplaced chat text.
+func badValue(field, value, fix string) error {
+	return fmt.Errorf("%s is %.30q; %s", field, value, fix)
+}
+
+func parseLabel(s string) (gate.Label, error) {
+	switch word := keyword(s); word {
+	case "", "?":
+		return "", nil
+	case string(gate.QuickFact), string(gate.AgentTeam), string(gate.NotForBot):
+		return gate.Label(word), nil
+	case "yes", "y", "true", "1", "да", "д", "истина":
+		return NeedsReply, nil
+	case "no", "n", "false", "0", "нет", "н", "ложь":
+		return gate.NotForBot, nil
+	}
+	return "", badValue("label", s, "use yes, no, quick_fact, agent_team or not_for_bot, or leave it empty")
+}
+
+func parseRole(s string) (channels.Role, error) {
+	switch word := keyword(s); word {
+	case "", "user", "person", "human":
+		return channels.Person, nil
+	case string(channels.Assistant), string(channels.Bot):
+		return channels.Role(word), nil
+	}
+	return "", badValue("role", s, "use assistant or bot, or leave it out for a person")
+}
+
+// parseMedia reads one kind, or several with spaces between.
+func parseMedia(s string) ([]channels.Media, error) {
+	var media []channels.Media
+	for word := range strings.FieldsSeq(strings.ToLower(s)) {
+		switch kind := channels.MediaKind(word); kind {
+		case channels.Photo, channels.Video, channels.Voice, channels.Sticker, channels.GIF, channels.File:
+			media = append(media, channels.Media{Kind: kind})
+		case "document", "audio":
+			media = append(media, channels.Media{Kind: channels.File})
+		default:
+			return nil, badValue("media", s, "use photo, video, voice, sticker, gif or file")
+		}
+	}
+	return media, nil
+}
+
+// parseChat undoes Chat.Key, so that the config's settings for a chat apply.
+func parseChat(key string) channels.Chat {
+	platform, rest, _ := strings.Cut(key, ":")
+	if rest == "" || platform != "telegram" && platform != "discord" {
+		return channels.Chat{ID: key}
+	}
+	id, topic, _ := strings.Cut(rest, "/")
+	return channels.Chat{Platform: platform, ID: id, Topic: topic}
+}
+
+// timeLayouts leaves out 01/02/2026, which is two different days.
+var timeLayouts = func() []string {
+	layouts := []string{time.RFC3339}
+	for _, day := range []string{"2006-01-02T", "2006-1-2 ", "2006/1/2 ", "2.1.2006 "} {
+		for _, clock := range []string{"15:04:05", "15:04", "3:04:05 PM", "3:04 PM"} {
+			for _, zone := range []string{"", "Z07:00", "Z0700", "Z07", " Z07:00", " Z0700", " UTC"} {
+				layouts = append(layouts, day+clock+zone)
+			}
+		}
+	}
+	return layouts
+}()
+
+var unixPattern = regexp.MustCompile(`^\d{9,10}(\.\d+)?$|^\d{13}$`)
+
+// parseTime takes a time with no zone as UTC: only the gaps between messages matter.
+func parseTime(field, s string) (time.Time, error) {
+	if s == "" {
+		return time.Time{}, nil
+	}
+	for _, layout := range timeLayouts {
+		if t, err := time.Parse(layout, strings.ToUpper(s)); err == nil {
+			return t.UTC(), nil
+		}
+	}
+	if n, err := strconv.ParseFloat(s, 64); err == nil && unixPattern.MatchString(s) {
+		if n < 1e11 {
+			n *= 1000
+		}
+		return time.UnixMilli(int64(n)).UTC(), nil
+	}
+	return time.Time{}, badValue(field, s, "write the year first, with the time of day, as in 2026-03-02 09:21:45")
+}
