@@ -1,0 +1,83 @@
+// Package httpx holds what all of gatebot's calls to agents and models have in
+// common: a careful client, and errors that are safe to log.
+package httpx
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strings"
+	"time"
+)
+
+// IsLocal reports whether the URL names this machine.
+func IsLocal(rawURL string) bool {
+	u, err := url.Parse(rawURL)
+	if err != nil {
+		return false
+	}
+	if addr, err := netip.ParseAddr(u.Hostname()); err == nil {
+		return addr.Unmap().IsLoopback() || addr.IsUnspecified()
+	}
+	return strings.EqualFold(strings.TrimSuffix(u.Hostname(), "."), "localhost")
+}
+
+// NewClient returns a client for calls to rawURL, with a connection pool of its
+// own and no timeout but the request's. It follows no redirect, which would
+// take chat text somewhere that the config does not name, and it reaches a
+// local URL directly whatever HTTP_PROXY says.
+func NewClient(rawURL string) *http.Client {
+	transport := &http.Transport{
+		DialContext:         (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
+		TLSHandshakeTimeout: 10 * time.Second,
+		ForceAttemptHTTP2:   true,
+		HTTP2:               &http.HTTP2Config{SendPingTimeout: 30 * time.Second},
+		MaxIdleConnsPerHost: 256,
+		IdleConnTimeout:     90 * time.Second,
+	}
+	if !IsLocal(rawURL) {
+		transport.Proxy = http.ProxyFromEnvironment
+	}
+	return &http.Client{
+		Transport:     transport,
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
+}
+
+// Origin returns the URL's scheme and host. Any other part may hold a secret.
+func Origin(rawURL string) string {
+	u, err := url.Parse(rawURL)
+	if err != nil || u.Host == "" {
+		return "an invalid URL"
+	}
+	return u.Scheme + "://" + u.Host
+}
+
+// Scrub cuts the URL in an error from net/http down to its origin. errors.Is
+// still finds the cause.
+func Scrub(err error) error {
+	urlErr, ok := errors.AsType[*url.Error](err)
+	if !ok {
+		return err
+	}
+	if urlErr.Op == "parse" {
+		return errors.New("the URL is invalid") // the cause quotes a piece of it
+	}
+	return fmt.Errorf("%s: %w", Origin(urlErr.URL), Scrub(urlErr.Err))
+}
+
+// ErrTooLarge is ReadAll's error for a body over its limit.
+var ErrTooLarge = errors.New("the body is too large")
+
+// ReadAll reads a body of at most limit bytes.
+func ReadAll(r io.Reader, limit int64) ([]byte, error) {
+	body, err := io.ReadAll(io.LimitReader(r, limit+1))
+	if int64(len(body)) > limit {
+		return nil, ErrTooLarge
+	}
+	return body, err
+}
