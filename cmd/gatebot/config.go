@@ -1,0 +1,12 @@
+package main
+
+import "gatebot/internal/config"
+
+// loadConfig reads the config that --config names, or else finds one.
+func (a *app) loadConfig() (*config.Config, error) {
+	cfg, err := config.Load(a.configPath)
+	if err != nil {
+		return nil, usageError{err}
+	}
+	return cfg, nil
+}
