@@ -18,7 +18,7 @@ func readLines(r io.Reader, who Assistant, out emit) error {
 	n := 1
 	for ; lines.Scan(); n++ {
 		// Files that were joined with cat have a byte order mark in the middle.
-		line := bytes.TrimSpace(bytes.TrimPrefix(lines.Bytes(), []byte("\ufeff")))
+		line := bytes.TrimSpace(bytes.TrimPrefix(lines.Bytes(), []byte(byteOrderMark)))
 		if len(line) == 0 {
 			continue
 		}

@@ -12,23 +12,29 @@ type quotes struct {
 
 type quoteKey struct{ chat, id string }
 
+type quoted struct {
+	quote *channels.Quote
+	topic string
+}
+
 func (q *quotes) add(m channels.Message) {
 	kept := &q.others
 	if m.Sender.Role == channels.Assistant {
 		kept = &q.own
 	}
-	kept.add(quoteKey{m.Chat.ID, m.ID}, &channels.Quote{ID: m.ID, Sender: m.Sender, Text: m.Words(), Media: m.Media})
+	quote := &channels.Quote{ID: m.ID, Sender: m.Sender, Text: m.Words(), Media: m.Media}
+	kept.add(quoteKey{m.Chat.ID, m.ID}, quoted{quote, m.Chat.Topic})
 }
 
 // find returns what is known of a message, which may be only its id.
-func (q *quotes) find(chat channels.Chat, id string) *channels.Quote {
+func (q *quotes) find(chat channels.Chat, id string) quoted {
 	key := quoteKey{chat.ID, id}
-	for _, kept := range []map[quoteKey]*channels.Quote{q.own.young, q.others.young, q.own.old, q.others.old} {
-		if quote, ok := kept[key]; ok {
-			return quote
+	for _, kept := range []map[quoteKey]quoted{q.own.young, q.others.young, q.own.old, q.others.old} {
+		if found, ok := kept[key]; ok {
+			return found
 		}
 	}
-	return &channels.Quote{ID: id}
+	return quoted{quote: &channels.Quote{ID: id}}
 }
 
 // generationSize is in bytes, and comes to some ten thousand messages.
@@ -36,15 +42,15 @@ const generationSize = 4 << 20
 
 // generations is a map that forgets its older half when it is full.
 type generations struct {
-	young, old map[quoteKey]*channels.Quote
+	young, old map[quoteKey]quoted
 	size       int
 }
 
-func (g *generations) add(key quoteKey, q *channels.Quote) {
+func (g *generations) add(key quoteKey, q quoted) {
 	if g.young == nil || g.size > generationSize {
-		*g = generations{young: map[quoteKey]*channels.Quote{}, old: g.young}
+		*g = generations{young: map[quoteKey]quoted{}, old: g.young}
 	}
 	const overhead = 300
 	g.young[key] = q
-	g.size += len(q.Text) + overhead
+	g.size += len(q.quote.Text) + overhead
 }

@@ -58,7 +58,7 @@ func (rs *rows) record(r row, line int) (Record, error) {
 	m.ID = cmp.Or(r.ID.trimmed(), strconv.Itoa(line))
 	m.Sender = channels.Sender{ID: r.Sender.trimmed(), Name: r.Sender.trimmed()}
 	if id := r.ReplyTo.trimmed(); id != "" {
-		m.ReplyTo = rs.quotes.find(m.Chat, id)
+		m.ReplyTo = rs.quotes.find(m.Chat, id).quote
 	}
 	r.apply(&m)
 

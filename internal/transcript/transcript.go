@@ -71,8 +71,6 @@ func ReadFile(path string, who Assistant) Records {
 	})
 }
 
-func read(r io.Reader, who Assistant, out emit) error { return readLines(r, who, out) }
-
 // maxRecord bounds one message with all its fields. Platforms allow a few
 // thousand characters of text.
 const maxRecord = 8 << 20

@@ -1,0 +1,70 @@
+package transcript
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"regexp"
+
+	"gatebot/internal/textfile"
+)
+
+const byteOrderMark = "\ufeff"
+
+// sniffSize is how much of a file is looked at to tell its format.
+const sniffSize = 64 << 10
+
+var (
+	opensObject = regexp.MustCompile(`^\s*\{`)
+	opensList   = regexp.MustCompile(`^\s*\[\s*[{\]]`)
+	opensHTML   = regexp.MustCompile(`(?i)^\s*<(!doctype|html)`)
+)
+
+func read(raw io.Reader, who Assistant, out emit) error {
+	peeked := bufio.NewReader(raw)
+	if magic, _ := peeked.Peek(4); string(magic) == "PK\x03\x04" || string(magic) == "\xd0\xcf\x11\xe0" {
+		return errors.New("this is a workbook or an archive; save the sheet as CSV, or unpack the archive")
+	}
+	r := bufio.NewReaderSize(textfile.NewReader(peeked), sniffSize)
+	start, err := r.Peek(sniffSize)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return err
+	}
+	switch {
+	case len(bytes.TrimSpace(start)) == 0 && err != nil:
+		return nil
+	case opensObject.Match(start) && isExport(start):
+		return readExport(r, who, out)
+	case opensObject.Match(start):
+		return readLines(r, who, out)
+	case opensList.Match(start):
+		return readList(r, who, out)
+	case opensHTML.Match(start):
+		return errors.New("this is an HTML export; export the chat again and choose JSON as the format")
+	}
+	if h, ok := findHeader(start); ok {
+		return readSheet(r, h, who, out)
+	}
+	return errors.New(`this is no JSON export or transcript, and no sheet with a "text" column; a sheet needs a header row such as text,label`)
+}
+
+// isExport tells an export from a transcript by the keys of the first object.
+func isExport(start []byte) bool {
+	d := newDocument(bytes.NewReader(start))
+	// An export is laid out over many lines, unless it has been minified.
+	firstLine, _, _ := bytes.Cut(bytes.TrimSpace(start), newline)
+	export := len(bytes.TrimSpace(firstLine)) == 1 || len(firstLine) > sniffSize/2
+	_ = d.object(func(key string) error {
+		switch key {
+		case "messages", "chats", "left_chats":
+			export = true
+		case "text":
+			export = false
+		default:
+			return d.skip()
+		}
+		return errStopped
+	})
+	return export
+}

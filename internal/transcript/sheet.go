@@ -1,0 +1,199 @@
+package transcript
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/csv"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+
+	"gatebot/channels"
+)
+
+// columnNames maps what people call a column to the transcript's field.
+var columnNames = map[string]string{
+	"text": "text", "message": "text", "текст": "text", "сообщение": "text",
+	"label": "label", "метка": "label",
+	"chat": "chat", "чат": "chat",
+	"time": "time", "timestamp": "time", "время": "time",
+	"sender": "sender", "from": "sender", "author": "sender", "отправитель": "sender", "автор": "sender",
+	"id": "id", "role": "role", "reply_to": "reply_to", "media": "media", "details": "details",
+}
+
+// A header is the row that names a sheet's columns.
+type header struct {
+	line, offset int
+	separator    rune
+	cells        []string
+	columns      map[string]int
+	repeated     string
+}
+
+// maxTitleRows is how far down the header is looked for.
+const maxTitleRows = 30
+
+// findHeader picks the row and separator that name the most columns, text among them.
+func findHeader(start []byte) (best header, ok bool) {
+	n, offset := 0, 0
+	for line := range bytes.Lines(start) {
+		if n++; n > maxTitleRows {
+			break
+		}
+		// The first matches nothing, so that a lone text column may hold commas.
+		for _, separator := range "\x1f,;\t|" {
+			h := parseHeader(line, separator)
+			if _, named := h.columns["text"]; named && len(h.columns) > len(best.columns) {
+				best, ok = h, true
+				best.line, best.offset = n, offset
+			}
+		}
+		offset += len(line)
+	}
+	return best, ok
+}
+
+func parseHeader(line []byte, separator rune) header {
+	h := header{separator: separator, columns: map[string]int{}}
+	h.cells, _ = newCSV(bytes.NewReader(line), separator).Read()
+	for i, cell := range h.cells {
+		name, known := columnNames[keyword(cell)]
+		if _, seen := h.columns[name]; seen {
+			h.repeated = name
+		} else if known {
+			h.columns[name] = i
+		}
+	}
+	return h
+}
+
+func newCSV(r io.Reader, separator rune) *csv.Reader {
+	c := csv.NewReader(r)
+	c.Comma, c.FieldsPerRecord, c.TrimLeadingSpace = separator, -1, separator != '\t'
+	return c
+}
+
+// readSheet reads CSV, whose header is h.
+func readSheet(r *bufio.Reader, h header, who Assistant, out emit) error {
+	if h.repeated != "" {
+		return atLine(h.line, fmt.Errorf("two columns hold the %s; rename or delete one", h.repeated))
+	}
+	if _, err := r.Discard(h.offset); err != nil {
+		return err
+	}
+	table, rs := newTable(r, h), rows{who: who}
+	_, hasRoles := h.columns["role"]
+	for {
+		cells, line, err := table.next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return atLine(line, err)
+		}
+		if isBlank(cells) || slices.Equal(cells, h.cells) {
+			continue
+		}
+		r, err := h.row(cells)
+		if err != nil {
+			return atLine(line, err)
+		}
+		if !hasRoles && who.called(r.Sender.trimmed()) {
+			r.Role = scalar(channels.Assistant)
+		}
+		rec, err := rs.record(r, line)
+		if err != nil {
+			return err
+		}
+		if err := out(rec); err != nil {
+			return err
+		}
+	}
+}
+
+func isBlank(cells []string) bool {
+	return !slices.ContainsFunc(cells, func(cell string) bool { return strings.TrimSpace(cell) != "" })
+}
+
+var roundedID = regexp.MustCompile(`^\d[.,]\d+E\+\d+$`)
+
+func (h header) row(cells []string) (row, error) {
+	if len(cells) > len(h.cells) && !isBlank(cells[len(h.cells):]) {
+		return row{}, fmt.Errorf("there are %d cells under %d headings; put double quotes around text that holds %q", len(cells), len(h.cells), h.separator)
+	}
+	cell := func(name string) scalar {
+		if i, ok := h.columns[name]; ok && i < len(cells) {
+			return scalar(unguard(cells[i]))
+		}
+		return ""
+	}
+	text := cell("text")
+	r := row{
+		Chat: cell("chat"), ID: cell("id"), Time: cell("time"), Sender: cell("sender"), Role: cell("role"),
+		Text: &text, ReplyTo: cell("reply_to"), Media: cell("media"), Label: cell("label"),
+	}
+	if text.trimmed() == "" && r.Media == "" && r.ID == "" {
+		return r, errors.New("the text is empty; fill it in or delete the row")
+	}
+	if roundedID.MatchString(r.ID.trimmed()) {
+		return r, badValue("id", string(r.ID), "the spreadsheet has rounded it; format that column as text")
+	}
+	// A person's own column of that name holds notes.
+	if d := cell("details").trimmed(); strings.HasPrefix(d, "{") {
+		if err := json.Unmarshal([]byte(d), &r.details); err != nil {
+			return r, fmt.Errorf("the details cell has been changed (%w); restore it or clear it", plainJSONError(err))
+		}
+	}
+	return r, nil
+}
+
+// A table reads CSV rows. It lets a quote stand inside a bare cell, as people
+// type it, but not a quote left open, which would swallow the rows below.
+type table struct {
+	src    io.Reader
+	csv    *csv.Reader
+	header header
+	// raw is what has been read from src since the current row began.
+	raw bytes.Buffer
+}
+
+func newTable(r io.Reader, h header) *table {
+	t := &table{src: r, header: h}
+	t.csv = newCSV(t, h.separator)
+	return t
+}
+
+func (t *table) Read(p []byte) (int, error) {
+	if t.raw.Len() > maxRecord {
+		return 0, errTooLong
+	}
+	n, err := t.src.Read(p)
+	t.raw.Write(p[:n])
+	return n, err
+}
+
+var errOpenQuote = errors.New(`a cell that opens with a double quote does not end with one; close it, and write "" for a quote inside`)
+
+func (t *table) next() (cells []string, line int, err error) {
+	start := t.csv.InputOffset()
+	cells, err = t.csv.Read()
+	raw := t.raw.Next(int(t.csv.InputOffset() - start))
+	if bad, ok := errors.AsType[*csv.ParseError](err); ok {
+		line = t.header.line - 1 + bad.StartLine
+		if !errors.Is(err, csv.ErrBareQuote) {
+			return nil, line, errOpenQuote
+		}
+		lenient := newCSV(bytes.NewReader(raw), t.header.separator)
+		lenient.LazyQuotes = true
+		cells, err = lenient.Read()
+		return cells, line, err
+	}
+	if len(cells) > 0 {
+		line, _ = t.csv.FieldPos(0)
+	}
+	return cells, t.header.line - 1 + line, err
+}
