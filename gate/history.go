@@ -9,12 +9,14 @@ import (
 
 // An Entry is a message that is already part of the conversation.
 type Entry struct {
-	Message channels.Message
+	// Seq is the caller's own number for it.
+	Seq     int64            `json:"seq,omitempty"`
+	Message channels.Message `json:"message"`
 	// Arrived is when gatebot got it.
-	Arrived time.Time
+	Arrived time.Time `json:"arrived,omitzero"`
 	// Verdict is what the gate did with it. For the assistant's own message only
 	// Agent is set, to the agent that wrote it, if that is known.
-	Verdict Verdict
+	Verdict Verdict `json:"verdict"`
 }
 
 // History is a conversation's last messages, oldest first.

@@ -60,6 +60,10 @@ const (
 	ReasonNeedsReply    Reason = "needs-reply"
 )
 
+// ReasonCorrected is given by no rule. It marks a dropped message that an owner
+// has sent on, with the gate's own verdict kept as its Shadow.
+const ReasonCorrected Reason = "corrected"
+
 // A Label is a kind of message.
 type Label string
 
