@@ -1,0 +1,66 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"time"
+)
+
+// An Account is what is remembered of the bot on one platform.
+type Account struct {
+	Platform     string
+	Name, Handle string
+	// Cursor is the channel's own note of how far it has read.
+	Cursor string
+}
+
+// SaveIdentity stores what the bot is called on a platform.
+func (s *Store) SaveIdentity(platform, name, handle string) {
+	s.queue(write{`INSERT INTO accounts (platform, name, handle) VALUES (?, ?, ?)
+		ON CONFLICT DO UPDATE SET name = excluded.name, handle = excluded.handle`, []any{platform, name, handle}})
+}
+
+// SaveCursor stores how far a channel has read.
+func (s *Store) SaveCursor(platform, cursor string) {
+	s.queue(write{`INSERT INTO accounts (platform, cursor) VALUES (?, ?)
+		ON CONFLICT DO UPDATE SET cursor = excluded.cursor`, []any{platform, cursor}})
+}
+
+// Accounts returns the bot's accounts.
+func (r *Reader) Accounts(ctx context.Context) ([]Account, error) {
+	return all(ctx, r, func(rows *sql.Rows) (a Account, err error) {
+		err = rows.Scan(&a.Platform, &a.Name, &a.Handle, &a.Cursor)
+		return a, err
+	}, "SELECT platform, name, handle, cursor FROM accounts ORDER BY platform")
+}
+
+// SaveMove stores the id that a chat had before.
+func (s *Store) SaveMove(chat, oldID string) {
+	s.queue(write{"INSERT OR REPLACE INTO moves (chat, old_id) VALUES (?, ?)", []any{chat, oldID}})
+}
+
+// Moves returns the old id of each chat that has moved, by its present key.
+func (r *Reader) Moves(ctx context.Context) (map[string]string, error) {
+	return byChat(ctx, r, "SELECT chat, old_id FROM moves", func(id string) string { return id })
+}
+
+// SaveMute stores until when a chat is muted. A past time unmutes it.
+func (s *Store) SaveMute(chat string, until time.Time) {
+	s.queue(write{"INSERT OR REPLACE INTO mutes (chat, until) VALUES (?, ?)", []any{chat, until.UnixNano()}})
+}
+
+// Mutes returns until when each chat is muted, by its key.
+func (r *Reader) Mutes(ctx context.Context) (map[string]time.Time, error) {
+	return byChat(ctx, r, "SELECT chat, until FROM mutes", func(nanos int64) time.Time { return time.Unix(0, nanos) })
+}
+
+func byChat[Stored, V any](ctx context.Context, r *Reader, query string, convert func(Stored) V) (map[string]V, error) {
+	values := map[string]V{}
+	_, err := all(ctx, r, func(rows *sql.Rows) (chat string, err error) {
+		var stored Stored
+		err = rows.Scan(&chat, &stored)
+		values[chat] = convert(stored)
+		return chat, err
+	}, query)
+	return values, err
+}

@@ -1,0 +1,204 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"fmt"
+	"iter"
+	"slices"
+	"time"
+
+	"gatebot/channels"
+	"gatebot/gate"
+)
+
+// A Record is an event in the log.
+type Record struct {
+	Seq      int64
+	Platform string
+	// Conversation is the key of the event's chat, or of the chat that it moved from.
+	Conversation string
+	Arrived      time.Time
+	Event        channels.Event
+
+	// Verdict is zero until the message is judged.
+	Verdict gate.Verdict
+	State   State
+	// Agent is the HTTP agent that the message waits for, or that has had it.
+	Agent string
+	// Through is the last Seq that Agent saw in this message's turn.
+	Through int64
+}
+
+// A State says what a record waits for.
+type State int
+
+// The states. Their numbers are stored.
+const (
+	Done State = iota
+	Unjudged
+	Waiting
+)
+
+// Entry returns the record's message as the gate knows it.
+func (r *Record) Entry() *gate.Entry {
+	return &gate.Entry{Seq: r.Seq, Message: *r.Event.Message, Arrived: r.Arrived, Verdict: r.Verdict}
+}
+
+// MessageKey is the Event.Key under which a message is kept, so that a reply or
+// an edit can find it.
+func MessageKey(chat channels.Chat, id string) string { return "#" + chat.ID + "/" + id }
+
+// Append adds a record to the log.
+func (s *Store) Append(r *Record) { s.queue(insertEvent(r)) }
+
+func insertEvent(r *Record) write {
+	var message, verdict, editOf any
+	if m := r.Event.Message; m != nil {
+		message = toJSON(m)
+		if !m.Edited.IsZero() {
+			editOf = MessageKey(m.Chat, m.ID)
+		}
+		if r.State != Unjudged {
+			verdict = toJSON(r.Verdict)
+		}
+	}
+	return write{`INSERT OR IGNORE INTO events
+		(seq, platform, key, edit_of, kind, conversation, user, arrived, state, verdict, message, raw)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		[]any{r.Seq, r.Platform, r.Event.Key, editOf, r.Event.Kind, r.Conversation, r.Event.UserID,
+			r.Arrived.UnixNano(), int64(r.State), verdict, message, r.Event.Raw}}
+}
+
+// SaveVerdicts stores each record's Verdict, State and Agent, together with
+// what they add to the proxy's feed.
+func (s *Store) SaveVerdicts(records []*Record, deliveries []Delivery) {
+	var writes []write
+	for _, r := range records {
+		writes = append(writes, write{"UPDATE events SET verdict = ?, state = ?, agent = ? WHERE seq = ?",
+			[]any{toJSON(r.Verdict), int64(r.State), r.Agent, r.Seq}})
+	}
+	for _, d := range deliveries {
+		writes = append(writes, insertDelivery(d))
+	}
+	s.queue(writes...)
+}
+
+// SaveTranscript stores what a voice note says.
+func (s *Store) SaveTranscript(seq int64, transcript string) {
+	s.queue(write{"UPDATE events SET message = json_set(message, '$.transcript', ?) WHERE seq = ?", []any{transcript, seq}})
+}
+
+// SaveText replaces a message's text. An assistant that streams its answer
+// edits it too often for each edit to be an event.
+func (s *Store) SaveText(m channels.Message) {
+	s.queue(write{"UPDATE events SET message = json_set(message, '$.text', ?) WHERE key = ? AND platform = ?",
+		[]any{m.Text, MessageKey(m.Chat, m.ID), m.Chat.Platform}})
+}
+
+// LastSeq returns the highest Seq ever stored.
+func (r *Reader) LastSeq(ctx context.Context) (int64, error) {
+	return first(ctx, r, scanOne[int64], "SELECT seq FROM sqlite_sequence WHERE name = 'events'")
+}
+
+// Has reports whether an event with this key is stored.
+func (r *Reader) Has(ctx context.Context, platform, key string) (bool, error) {
+	return first(ctx, r, scanOne[bool], "SELECT 1 FROM events WHERE key = ? AND platform = ?", key, platform)
+}
+
+// Record returns one record, or nil.
+func (r *Reader) Record(ctx context.Context, seq int64) (*Record, error) {
+	return first(ctx, r, scanRecord, selectRaw+" WHERE seq = ?", seq)
+}
+
+// Unfinished returns the records that wait for the gate or an agent, in order.
+func (r *Reader) Unfinished(ctx context.Context) ([]*Record, error) {
+	return all(ctx, r, scanRecord, selectRaw+" WHERE state != 0 ORDER BY seq")
+}
+
+// Recent returns a conversation's last judged messages before a Seq, oldest
+// first and without Raw.
+func (r *Reader) Recent(ctx context.Context, conversation string, before int64, limit int) ([]*Record, error) {
+	records, err := all(ctx, r, scanRecord,
+		selectLean+" WHERE conversation = ? AND seq < ? AND verdict IS NOT NULL ORDER BY seq DESC LIMIT ?",
+		conversation, before, limit)
+	slices.Reverse(records)
+	return records, err
+}
+
+// Find returns a message as its edits have left it, or nil.
+func (r *Reader) Find(ctx context.Context, chat channels.Chat, id string) (*gate.Entry, error) {
+	records, err := all(ctx, r, scanRecord,
+		selectLean+" WHERE (key = ?1 OR edit_of = ?1) AND platform = ?2 AND verdict IS NOT NULL ORDER BY seq",
+		MessageKey(chat, id), chat.Platform)
+	return History(records).Find(chat, id), err
+}
+
+// Messages yields every judged message, and the assistant's own, in order and without Raw.
+func (r *Reader) Messages(ctx context.Context) iter.Seq2[*Record, error] {
+	return each(ctx, r, scanRecord, selectLean+" WHERE verdict IS NOT NULL ORDER BY seq")
+}
+
+// Uninvited returns when the model alone let a message through in a chat or
+// its topics, since a time.
+func (r *Reader) Uninvited(ctx context.Context, chat string, since time.Time) ([]time.Time, error) {
+	return all(ctx, r, scanTime, "SELECT arrived FROM events WHERE "+inChat+` AND arrived > ?2
+		AND coalesce(verdict ->> '$.shadow.reason', verdict ->> 'reason') = 'needs-reply'
+		AND coalesce(verdict ->> '$.shadow.joined', verdict ->> 'joined') IS NULL`, chat, since.UnixNano())
+}
+
+// History folds records into a history.
+func History(records []*Record) gate.History {
+	var h gate.History
+	for _, r := range records {
+		h = h.Add(r.Entry())
+	}
+	return h
+}
+
+const (
+	recordColumns = "seq, platform, key, kind, conversation, user, arrived, state, agent, through, verdict, message"
+	selectRaw     = "SELECT " + recordColumns + ", raw FROM events"
+	selectLean    = "SELECT " + recordColumns + ", NULL FROM events"
+
+	// inChat matches the conversation ?1 and its topics. "0" is the character after "/".
+	inChat = "(conversation = ?1 OR conversation > ?1 || '/' AND conversation < ?1 || '0')"
+)
+
+func scanRecord(rows *sql.Rows) (*Record, error) {
+	var (
+		r                Record
+		arrived          int64
+		verdict, message []byte
+	)
+	err := rows.Scan(&r.Seq, &r.Platform, &r.Event.Key, &r.Event.Kind, &r.Conversation, &r.Event.UserID,
+		&arrived, &r.State, &r.Agent, &r.Through, &verdict, &message, &r.Event.Raw)
+	if err != nil {
+		return nil, err
+	}
+	r.Arrived = time.Unix(0, arrived)
+	if verdict != nil && json.Unmarshal(verdict, &r.Verdict) != nil ||
+		message != nil && json.Unmarshal(message, &r.Event.Message) != nil {
+		return nil, fmt.Errorf("event %d is damaged", r.Seq)
+	}
+	if m := r.Event.Message; m != nil {
+		r.Event.Chat = m.Chat
+	}
+	return &r, nil
+}
+
+func scanTime(rows *sql.Rows) (time.Time, error) {
+	nanos, err := scanOne[int64](rows)
+	return time.Unix(0, nanos), err
+}
+
+// toJSON is for plain data. Only a date beyond the year 9999 can fail, and is
+// stored as an empty object.
+func toJSON(v any) string {
+	data, err := json.Marshal(v)
+	if err != nil {
+		return "{}"
+	}
+	return string(data)
+}

@@ -1,0 +1,229 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"time"
+)
+
+const (
+	// maxBacklog bounds the bytes that wait for a disk that refuses them.
+	maxBacklog = 32 << 20
+	// syncPatience is how long a disk may hang before it counts as failing.
+	syncPatience = 5 * time.Second
+	retryEvery   = time.Second
+	// checkpointEvery is how often the write-ahead log is folded in, off the path of commits.
+	checkpointEvery = time.Second
+)
+
+// A write is one statement. None may break a constraint, as that would fail its
+// batch for ever.
+type write struct {
+	query string
+	args  []any
+}
+
+func (w write) size() int {
+	n := 64 + 24*len(w.args)
+	for _, arg := range w.args {
+		switch arg := arg.(type) {
+		case string:
+			n += len(arg)
+		case []byte:
+			n += len(arg)
+		}
+	}
+	return n
+}
+
+// A journal commits writes in order. All that is queued during one commit goes
+// into the next, so a busy gate pays for few syncs.
+type journal struct {
+	writer     *sql.DB
+	statements map[string]*sql.Stmt // used by run alone
+	log        *slog.Logger
+
+	mu      sync.Mutex
+	waiting []write
+	bytes   int
+	// queued and committed count writes since the start.
+	queued, committed int64
+	failure           error
+	changed           chan struct{} // closed and replaced after each try at a commit
+
+	wake, dirty, stop chan struct{}
+	running           sync.WaitGroup
+}
+
+func newJournal(writer, other *sql.DB, log *slog.Logger) *journal {
+	j := &journal{
+		writer: writer, statements: map[string]*sql.Stmt{}, log: log,
+		changed: make(chan struct{}), wake: make(chan struct{}, 1), dirty: make(chan struct{}, 1), stop: make(chan struct{}),
+	}
+	j.running.Go(j.run)
+	j.running.Go(func() { j.checkpoint(other) })
+	return j
+}
+
+// queue adds writes that are committed together or not at all.
+func (j *journal) queue(writes ...write) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.failure != nil && j.bytes > maxBacklog {
+		return // the oldest are kept, as they finish what is already on disk
+	}
+	for _, w := range writes {
+		j.bytes += w.size()
+	}
+	j.waiting = append(j.waiting, writes...)
+	j.queued += int64(len(writes))
+	nudge(j.wake)
+}
+
+// Sync waits until all earlier writes are on disk. While the store is failing
+// it returns the failure at once.
+func (j *journal) Sync(ctx context.Context) error {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	target := j.queued
+	if j.committed >= target {
+		return j.failure
+	}
+	patience := time.NewTimer(syncPatience)
+	defer patience.Stop()
+	for j.committed < target && j.failure == nil && ctx.Err() == nil {
+		changed, hung := j.changed, false
+		j.mu.Unlock()
+		select {
+		case <-changed:
+		case <-ctx.Done():
+		case <-patience.C:
+			hung = true
+		}
+		j.mu.Lock()
+		if hung && j.committed < target {
+			j.report(fmt.Errorf("a commit has taken over %s", syncPatience))
+		}
+	}
+	if j.committed >= target {
+		return nil
+	}
+	return errors.Join(j.failure, ctx.Err())
+}
+
+// Err returns why the store cannot be written, or nil if it can.
+func (j *journal) Err() error {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.failure
+}
+
+func (j *journal) run() {
+	for {
+		wake, retry := j.wake, (<-chan time.Time)(nil)
+		if j.flush() != nil {
+			wake, retry = nil, time.After(retryEvery)
+		}
+		select {
+		case <-wake:
+		case <-retry:
+		case <-j.stop:
+			return
+		}
+	}
+}
+
+// flush tries once to commit all that is waiting.
+func (j *journal) flush() error {
+	j.mu.Lock()
+	batch, bytes := j.waiting, j.bytes
+	j.mu.Unlock()
+	if len(batch) == 0 {
+		return nil
+	}
+	err := j.commit(batch)
+
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if err == nil {
+		j.waiting = append([]write(nil), j.waiting[len(batch):]...)
+		j.bytes -= bytes
+		j.committed += int64(len(batch))
+		nudge(j.dirty)
+	}
+	j.report(err)
+	return err
+}
+
+func (j *journal) commit(batch []write) error {
+	ctx := context.Background()
+	for _, w := range batch {
+		if j.statements[w.query] == nil {
+			stmt, err := j.writer.PrepareContext(ctx, w.query)
+			if err != nil {
+				return err
+			}
+			j.statements[w.query] = stmt
+		}
+	}
+	return transact(ctx, j.writer, func(tx *sql.Tx) error {
+		bound := map[string]*sql.Stmt{}
+		for _, w := range batch {
+			if bound[w.query] == nil {
+				bound[w.query] = tx.StmtContext(ctx, j.statements[w.query])
+			}
+			if _, err := bound[w.query].ExecContext(ctx, w.args...); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// report records how a commit went, and wakes Sync. The caller holds j.mu.
+func (j *journal) report(err error) {
+	switch {
+	case err != nil && j.failure == nil:
+		j.log.Error("cannot write the database; going on from memory, so a crash now would lose messages", "error", err)
+	case err == nil && j.failure != nil:
+		j.log.Info("the database can be written again")
+	}
+	j.failure = err
+	close(j.changed)
+	j.changed = make(chan struct{})
+}
+
+func (j *journal) checkpoint(db *sql.DB) {
+	for {
+		select {
+		case <-j.dirty:
+		case <-j.stop:
+			return
+		}
+		select {
+		case <-time.After(checkpointEvery):
+		case <-j.stop:
+			return
+		}
+		if _, err := db.Exec("PRAGMA wal_checkpoint(PASSIVE)"); err != nil {
+			j.log.Debug("checkpoint failed", "error", err)
+		}
+	}
+}
+
+func (j *journal) close() error {
+	close(j.stop)
+	j.running.Wait()
+	return errors.Join(j.flush(), j.writer.Close())
+}
+
+func nudge(c chan<- struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}

@@ -1,0 +1,111 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"iter"
+	"net/url"
+	"os"
+	"path/filepath"
+	"sync"
+)
+
+// A Reader is the database, open for reading. Any number can run beside the daemon.
+type Reader struct {
+	db         *sql.DB
+	statements sync.Map // query to *sql.Stmt
+}
+
+// OpenReadOnly opens a database, or the one in a data folder.
+func OpenReadOnly(ctx context.Context, path string) (*Reader, error) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		path = filepath.Join(path, FileName)
+	}
+	if _, err := os.Stat(path); err != nil {
+		return nil, err
+	}
+	db := connect(path, url.Values{"mode": {"ro"}})
+	version, err := formatVersion(ctx, db)
+	switch {
+	case err != nil:
+	case version == 0:
+		err = errors.New("this is not a gatebot database")
+	case version < len(migrations()):
+		err = errors.New("an older gatebot wrote this database; start `gatebot run` once to upgrade it")
+	}
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), db.Close())
+	}
+	return newReader(db), nil
+}
+
+func newReader(db *sql.DB) *Reader {
+	// Each connection has a page cache of its own.
+	const connections = 4
+	db.SetMaxOpenConns(connections)
+	db.SetMaxIdleConns(connections)
+	return &Reader{db: db}
+}
+
+// Close closes the database.
+func (r *Reader) Close() error { return r.db.Close() }
+
+func (r *Reader) query(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
+	stmt, ok := r.statements.Load(query)
+	if !ok {
+		prepared, err := r.db.PrepareContext(ctx, query)
+		if err != nil {
+			return nil, err
+		}
+		stmt, _ = r.statements.LoadOrStore(query, prepared)
+	}
+	return stmt.(*sql.Stmt).QueryContext(ctx, args...)
+}
+
+// each yields a query's rows. It ends after the first error.
+func each[T any](ctx context.Context, r *Reader, scan func(*sql.Rows) (T, error), query string, args ...any) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		var zero T
+		rows, err := r.query(ctx, query, args...)
+		if err != nil {
+			yield(zero, err)
+			return
+		}
+		defer rows.Close()
+		for rows.Next() {
+			if v, err := scan(rows); !yield(v, err) || err != nil {
+				return
+			}
+		}
+		if err := rows.Err(); err != nil {
+			yield(zero, err)
+		}
+	}
+}
+
+// all returns a query's rows.
+func all[T any](ctx context.Context, r *Reader, scan func(*sql.Rows) (T, error), query string, args ...any) ([]T, error) {
+	var out []T
+	for v, err := range each(ctx, r, scan, query, args...) {
+		if err != nil {
+			return nil, err
+		}
+		out = append(out, v)
+	}
+	return out, nil
+}
+
+// first returns a query's first row, or the zero T if it has none.
+func first[T any](ctx context.Context, r *Reader, scan func(*sql.Rows) (T, error), query string, args ...any) (v T, err error) {
+	for v, err = range each(ctx, r, scan, query, args...) {
+		break
+	}
+	return v, err
+}
+
+func scanOne[T any](rows *sql.Rows) (v T, err error) {
+	err = rows.Scan(&v)
+	return v, err
+}
