@@ -1,0 +1,109 @@
+package telegram
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/go-telegram/bot"
+)
+
+const (
+	pollTimeout = 30 * time.Second
+	callTimeout = pollTimeout + 15*time.Second
+	maxReply    = 64 << 20 // far above a hundred of the longest updates
+)
+
+// errOutage marks a call that failed through no fault of its own.
+var errOutage = errors.New("no answer from Telegram")
+
+// client makes Bot API calls. It tells outages from refusals, which the library
+// does not, and keeps bodies that are not Telegram's out of errors.
+type client struct {
+	plain *http.Client
+}
+
+// Do implements bot.HttpClient.
+func (c client) Do(req *http.Request) (*http.Response, error) {
+	status, body, err := c.fetch(req)
+	if err != nil {
+		return nil, err
+	}
+	return &http.Response{StatusCode: status, Body: io.NopCloser(bytes.NewReader(body))}, nil
+}
+
+func (c client) fetch(req *http.Request) (status int, body []byte, err error) {
+	ctx, cancel := context.WithTimeout(req.Context(), callTimeout)
+	defer cancel()
+	resp, err := c.plain.Do(req.WithContext(ctx))
+	if err != nil {
+		return 0, nil, outage(err)
+	}
+	defer resp.Body.Close()
+	body, err = io.ReadAll(io.LimitReader(resp.Body, maxReply))
+	isJSON := bytes.HasPrefix(bytes.TrimSpace(body), []byte("{"))
+	switch status = resp.StatusCode; {
+	case err != nil:
+		return 0, nil, outage(err)
+	case status >= http.StatusInternalServerError, status == http.StatusTooManyRequests && !isJSON:
+		return 0, nil, outage(errors.New(resp.Status))
+	case !isJSON:
+		return 0, nil, fmt.Errorf("the answer (%s) is not JSON", resp.Status)
+	}
+	return status, body, nil
+}
+
+func outage(err error) error {
+	if withURL, ok := errors.AsType[*url.Error](err); ok {
+		err = withURL.Err
+	}
+	return fmt.Errorf("%w: %w", errOutage, err)
+}
+
+// passing reports whether the call that gave err is worth making again.
+func passing(err error) bool {
+	_, flood := errors.AsType[*bot.TooManyRequestsError](err)
+	return flood || errors.Is(err, errOutage)
+}
+
+// backoff is the pause before the last attempt.
+type backoff time.Duration
+
+// sleep waits as long as err asks, or else twice as long as last time.
+func (b *backoff) sleep(ctx context.Context, err error) {
+	pause := min(max(2*time.Duration(*b), 100*time.Millisecond), 5*time.Second)
+	*b = backoff(pause)
+	if flood, ok := errors.AsType[*bot.TooManyRequestsError](err); ok {
+		pause = max(pause, time.Duration(flood.RetryAfter)*time.Second)
+	}
+	select {
+	case <-time.After(pause):
+	case <-ctx.Done():
+	}
+}
+
+// retry repeats a call through any rate limit and through a short outage.
+// Telegram cannot spot a repeat, so a post whose answer was lost shows twice.
+func retry[P, R any](ctx context.Context, call func(context.Context, P) (R, error), params P) (R, error) {
+	const patience = time.Minute
+	var wait backoff
+	giveUp := time.Now().Add(patience)
+	for {
+		result, err := call(ctx, params)
+		down := errors.Is(err, errOutage)
+		if !passing(err) || down && time.Now().After(giveUp) {
+			return result, err
+		}
+		if wait.sleep(ctx, err); ctx.Err() != nil {
+			return result, fmt.Errorf("%w, after: %w", ctx.Err(), err)
+		}
+		if !down {
+			giveUp = time.Now().Add(patience)
+		}
+	}
+}

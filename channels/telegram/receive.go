@@ -1,0 +1,161 @@
+package telegram
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/go-telegram/bot"
+
+	"gatebot/channels"
+	"gatebot/internal/botapi"
+)
+
+const (
+	noticeOutage  = "Telegram cannot be reached; trying again until it can"
+	noticeWebhook = "Telegram sends this bot's updates to a webhook, so gatebot gets none; " +
+		"stop the program that set it, then call the Bot API's deleteWebhook"
+	noticePoller = "another program is polling Telegram with this token and takes some of the messages; " +
+		"stop it, or if it is your assistant, point it at gatebot's proxy"
+)
+
+// Receive polls for updates. It needs no cursor, because Telegram keeps what is
+// unconfirmed. A stored offset would do harm: after a quiet week update ids
+// start again at random, and an old offset could confirm updates never seen.
+func (c *Channel) Receive(ctx context.Context, _ string, accept func(context.Context, channels.Batch) error) error {
+	var (
+		offset int64
+		wait   backoff
+		warned notices
+	)
+	for ctx.Err() == nil {
+		updates, err := c.poll(ctx, offset)
+		switch {
+		case errors.Is(err, context.Canceled): // by ctx or by Subscribe
+			continue
+		case errors.Is(err, bot.ErrorUnauthorized):
+			return errToken
+		case err != nil && ctx.Err() == nil:
+			warned.once(c.log, notice(err), c.api.Scrub(err))
+			wait.sleep(ctx, err)
+			continue
+		}
+		events, next := c.parse(updates)
+		if len(events) > 0 {
+			if err := accept(ctx, channels.Batch{Events: events}); err != nil {
+				return err
+			}
+		}
+		if offset = next; next == 0 && len(updates) > 0 {
+			wait.sleep(ctx, nil) // nothing in it has an id, so it will come again
+		} else {
+			wait = 0
+		}
+	}
+	return ctx.Err()
+}
+
+func notice(err error) string {
+	switch {
+	case !errors.Is(err, bot.ErrorConflict):
+		return noticeOutage
+	case strings.Contains(strings.ToLower(err.Error()), "webhook"):
+		return noticeWebhook
+	}
+	return noticePoller
+}
+
+// Subscribe sets the kinds of update to receive, as allowed_updates does: an
+// empty list means Telegram's default set, as at first, and nil means whatever
+// this bot last asked for. Messages and edits are added to any other list.
+func (c *Channel) Subscribe(kinds []string) {
+	if len(kinds) > 0 {
+		kinds = append([]string{botapi.KindMessage, botapi.KindEdit}, kinds...)
+		slices.Sort(kinds)
+		kinds = slices.Compact(kinds)
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !slices.Equal(kinds, c.kinds) || (kinds == nil) != (c.kinds == nil) {
+		c.kinds = kinds
+		c.interrupt()
+	}
+}
+
+// poll calls getUpdates itself, since the library confirms updates before they
+// are handled and hides their JSON.
+func (c *Channel) poll(ctx context.Context, offset int64) ([]json.RawMessage, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	c.mu.Lock()
+	c.interrupt = cancel
+	params, _ := json.Marshal(struct { // cannot fail
+		Offset  int64    `json:"offset,omitzero"`
+		Timeout float64  `json:"timeout"`
+		Kinds   []string `json:"allowed_updates,omitzero"`
+	}{offset, pollTimeout.Seconds(), c.kinds})
+	c.mu.Unlock()
+
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, c.api.Root+"/bot"+c.api.Token+"/getUpdates", bytes.NewReader(params))
+	if err != nil {
+		return nil, err
+	}
+	req.Header.Set("Content-Type", "application/json")
+	_, body, err := c.http.fetch(req)
+	if err != nil {
+		return nil, err
+	}
+	return decodeUpdates(body)
+}
+
+func decodeUpdates(body []byte) ([]json.RawMessage, error) {
+	var reply struct {
+		OK          bool              `json:"ok"`
+		Result      []json.RawMessage `json:"result"`
+		Code        int               `json:"error_code"`
+		Description string            `json:"description"`
+		Parameters  struct {
+			RetryAfter int `json:"retry_after"`
+		} `json:"parameters"`
+	}
+	switch err := json.Unmarshal(body, &reply); {
+	case err != nil:
+		return nil, errors.New("the answer is not a list of updates")
+	case reply.OK:
+		return reply.Result, nil
+	case reply.Code == http.StatusUnauthorized:
+		return nil, bot.ErrorUnauthorized
+	case reply.Code == http.StatusConflict:
+		return nil, fmt.Errorf("%w, %s", bot.ErrorConflict, reply.Description)
+	case reply.Code == http.StatusTooManyRequests:
+		return nil, &bot.TooManyRequestsError{Message: reply.Description, RetryAfter: reply.Parameters.RetryAfter}
+	}
+	return nil, fmt.Errorf("error %d, %s", reply.Code, reply.Description)
+}
+
+// parse returns the events in updates, and the offset that confirms them.
+func (c *Channel) parse(updates []json.RawMessage) (events []channels.Event, offset int64) {
+	c.mu.Lock()
+	me := c.me
+	c.mu.Unlock()
+	for _, raw := range updates {
+		e, id, err := botapi.ParseUpdate(raw, me)
+		if id != 0 {
+			offset = id + 1
+		}
+		if err != nil {
+			c.log.Warn("skipped a malformed update from Telegram", "update_id", id, "error", err)
+			continue
+		}
+		if e.Move != nil {
+			c.moved.Store(e.Move.From.ID, e.Move.To.ID)
+		}
+		events = append(events, e)
+	}
+	return events, offset
+}

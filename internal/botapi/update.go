@@ -1,0 +1,126 @@
+package botapi
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+
+	"github.com/go-telegram/bot/models"
+
+	"gatebot/channels"
+)
+
+// The kinds of update that the gate judges. All others pass it by.
+const (
+	KindMessage = "message"
+	KindEdit    = "edited_message"
+)
+
+// An Update is one element of getUpdates' result, cut up but not yet read.
+type Update struct {
+	ID      int64
+	Kind    string
+	Payload json.RawMessage
+}
+
+// SplitUpdate finds an update's id and kind, also a kind that is new to us.
+func SplitUpdate(raw []byte) (Update, error) {
+	var fields map[string]json.RawMessage
+	if json.Unmarshal(raw, &fields) != nil {
+		return Update{}, errors.New("it is not a JSON object")
+	}
+	id, err := strconv.ParseInt(string(fields["update_id"]), 10, 64)
+	if err != nil {
+		return Update{}, errors.New("it has no update_id")
+	}
+	u := Update{ID: id}
+	for name, value := range fields {
+		if name == KindMessage || name == KindEdit {
+			return Update{id, name, value}, nil
+		}
+		if value[0] == '{' && (u.Kind == "" || name < u.Kind) {
+			u.Kind, u.Payload = name, value
+		}
+	}
+	return u, nil
+}
+
+// ParseUpdate turns an update into an event for the bot me. It returns the
+// update's id even with an error, if it could be read. Errors quote no text.
+func ParseUpdate(raw []byte, me channels.Identity) (channels.Event, int64, error) {
+	u, err := SplitUpdate(raw)
+	if err != nil {
+		return channels.Event{}, 0, err
+	}
+	// Keys name the bot, since each bot has its own update and message ids.
+	e := channels.Event{Key: me.ID + ":update:" + decimal(u.ID), Kind: u.Kind, Raw: raw}
+	if u.Kind != KindMessage && u.Kind != KindEdit {
+		e.Chat, e.UserID = locate(u.Payload)
+		return e, u.ID, nil
+	}
+	m, err := decodeMessage(u.Payload)
+	if err != nil {
+		return channels.Event{}, u.ID, err
+	}
+	said := m.convert(me)
+	e.Chat, e.UserID, e.Move = said.Chat, said.Sender.ID, m.move()
+	if u.Kind == KindMessage && m.ID != 0 {
+		e.Key = me.ID + ":message:" + said.Chat.ID + ":" + said.ID
+	}
+	if u.Kind == KindEdit {
+		said.Edited = cmp.Or(unixTime(m.EditDate), said.Time, unixTime(1))
+	}
+	if m.hasContent() && said.Sender.Role != channels.Assistant {
+		e.Message = &said
+	}
+	return e, u.ID, nil
+}
+
+// ParseMessage reads a Message, as the methods that send and edit return it.
+func ParseMessage(raw []byte, me channels.Identity) (channels.Message, error) {
+	m, err := decodeMessage(raw)
+	if err != nil {
+		return channels.Message{}, err
+	}
+	said := m.convert(me)
+	said.Edited = unixTime(m.EditDate)
+	return said, nil
+}
+
+func decodeMessage(raw []byte) (*message, error) {
+	var m message
+	err := json.Unmarshal(raw, &m)
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return nil, fmt.Errorf("its field %q has the wrong type", "message."+wrong.Field)
+	}
+	if err != nil || m.Chat.ID == 0 {
+		return nil, errors.New("its message has no chat")
+	}
+	return &m, nil
+}
+
+// locate says where an update of any kind happened and who did it, as far as
+// its fields follow the Bot API's habits.
+func locate(payload []byte) (where channels.Chat, userID string) {
+	var p struct {
+		place
+		Message   place       `json:"message"` // of a callback
+		From      models.User `json:"from"`
+		User      models.User `json:"user"`
+		ActorChat models.Chat `json:"actor_chat"`
+	}
+	_ = json.Unmarshal(payload, &p) // what does not fit stays unknown
+	if in := cmp.Or(p.place, p.Message); in.Chat.ID != 0 {
+		where = in.convert()
+	}
+	if id := cmp.Or(p.From.ID, p.User.ID, p.ActorChat.ID); id != 0 {
+		userID = decimal(id)
+	}
+	return where, userID
+}
+
+func decimal(id int64) string {
+	return strconv.FormatInt(id, 10)
+}
