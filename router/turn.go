@@ -72,6 +72,6 @@ type Media struct {
 	Kind string
 	Name string
 	MIME string
-	// Data is set for photos that the agent is to see.
+	// Data is set for what the agent can use and is likely to need.
 	Data []byte
 }

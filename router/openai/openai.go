@@ -1,0 +1,113 @@
+// Package openai is an agent behind an OpenAI-style chat completions endpoint.
+package openai
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"net/url"
+	"strings"
+	"time"
+
+	"gatebot/internal/httpx"
+	"gatebot/router"
+)
+
+// Config says where the agent is and how it keeps a conversation.
+type Config struct {
+	// URL is the API's root, usually ending in "/v1", or the whole endpoint.
+	URL     string
+	Key     string
+	Headers map[string]string
+	// Timeout defaults to five minutes.
+	Timeout time.Duration
+
+	// Model is left out of the request if empty.
+	Model string
+	// System is the owner's own instructions.
+	System string
+	// SessionHeader or SessionField names where the agent takes a session key.
+	// It is then sent only what is new. With neither, it gets the history each turn.
+	SessionHeader, SessionField string
+}
+
+// An Agent is a router.Agent.
+type Agent struct {
+	config   Config
+	endpoint *httpx.Endpoint
+}
+
+// New returns the agent.
+func New(c Config) *Agent {
+	return &Agent{config: c, endpoint: httpx.NewEndpoint(completionsURL(c.URL), c.Key, c.Headers, c.Timeout)}
+}
+
+func completionsURL(root string) string {
+	u, err := url.Parse(root)
+	if err != nil {
+		return root // the first call will say so
+	}
+	const endpoint = "/chat/completions"
+	path := strings.TrimSuffix(strings.TrimRight(u.Path, "/"), endpoint)
+	if u.Path == "" || u.Path == "/" {
+		path = "/v1"
+	}
+	u.Path = path + endpoint
+	return u.String()
+}
+
+// Answer implements router.Agent.
+func (a *Agent) Answer(ctx context.Context, t router.Turn) (string, error) {
+	c := a.config
+	request := map[string]any{"stream": false}
+	headers := map[string]string{"Idempotency-Key": t.Key}
+	if c.Model != "" {
+		request["model"] = c.Model
+	}
+	// An agent's name is in the key so that two agents on one server stay apart.
+	session := "gatebot:" + t.Agent + ":" + strings.ReplaceAll(t.Chat.Key, "/", ":")
+	switch {
+	case c.SessionHeader != "":
+		headers[c.SessionHeader] = session
+		request["messages"] = whatIsNew(t, c.System)
+	case c.SessionField != "":
+		request[c.SessionField] = session
+		request["messages"] = whatIsNew(t, c.System)
+	default:
+		request["messages"] = wholeHistory(t, c.System)
+	}
+	body, err := json.Marshal(request)
+	if err != nil {
+		return "", err
+	}
+	if body, err = a.endpoint.Post(ctx, body, headers); err != nil {
+		return "", err
+	}
+	return readAnswer(body)
+}
+
+func readAnswer(body []byte) (string, error) {
+	var completion struct {
+		Choices []struct {
+			Message struct{ Content json.RawMessage }
+		}
+	}
+	if json.Unmarshal(body, &completion) != nil || len(completion.Choices) == 0 {
+		return "", errors.New("the answer is not a chat completion; check the agent's url")
+	}
+	content := completion.Choices[0].Message.Content
+	var text string
+	if content == nil || json.Unmarshal(content, &text) == nil {
+		return text, nil
+	}
+	var parts []part
+	if json.Unmarshal(content, &parts) != nil {
+		return "", errors.New("the answer's content is neither text nor a list of parts")
+	}
+	for _, p := range parts {
+		if p.Type == "text" {
+			text += p.Text
+		}
+	}
+	return text, nil
+}
