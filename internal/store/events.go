@@ -85,6 +85,11 @@ func (s *Store) SaveVerdicts(records []*Record, deliveries []Delivery) {
 	s.queue(writes...)
 }
 
+// Reassign has a waiting message wait for another agent.
+func (s *Store) Reassign(seq int64, agent string) {
+	s.queue(write{"UPDATE events SET agent = ? WHERE seq = ?", []any{agent, seq}})
+}
+
 // SaveTranscript stores what a voice note says.
 func (s *Store) SaveTranscript(seq int64, transcript string) {
 	s.queue(write{"UPDATE events SET message = json_set(message, '$.transcript', ?) WHERE seq = ?", []any{transcript, seq}})

@@ -1,0 +1,110 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"gatebot/channels"
+	"gatebot/internal/store"
+)
+
+// chats is what is known of whole chats, which their topics share.
+type chats struct {
+	store *store.Store
+
+	mu sync.Mutex
+	// oldIDs holds the first id of each chat that has moved, by its present key.
+	oldIDs  map[string]string
+	refused recentKeys
+	// These go by home.
+	mutes     map[string]time.Time
+	uninvited map[string][]time.Time
+}
+
+func loadChats(ctx context.Context, s *store.Store) (*chats, error) {
+	oldIDs, movesErr := s.Moves(ctx)
+	mutes, mutesErr := s.Mutes(ctx)
+	return &chats{store: s, oldIDs: oldIDs, mutes: mutes, uninvited: map[string][]time.Time{}}, errors.Join(movesErr, mutesErr)
+}
+
+// chatKey names the chat that a conversation is in.
+func chatKey(c channels.Chat) string {
+	c.Topic = ""
+	return c.Key()
+}
+
+func (cs *chats) move(from, to channels.Chat) {
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	cs.oldIDs[chatKey(to)] = from.ID
+	cs.store.SaveMove(chatKey(to), from.ID)
+}
+
+// ids returns the chat and, if it has moved, the chat that it was.
+func (cs *chats) ids(chat channels.Chat) []channels.Chat {
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	old := chat
+	if old.ID = cs.oldIDs[chatKey(chat)]; old.ID == "" {
+		return []channels.Chat{chat}
+	}
+	return []channels.Chat{chat, old}
+}
+
+// conversation names a conversation. A chat that moves keeps its first name,
+// and with it its history and its agents' sessions.
+func (cs *chats) conversation(chat channels.Chat) string {
+	ids := cs.ids(chat)
+	return ids[len(ids)-1].Key()
+}
+
+// home names the whole chat in the same way.
+func (cs *chats) home(chat channels.Chat) string {
+	chat.Topic = ""
+	return cs.conversation(chat)
+}
+
+func (cs *chats) firstRefusal(key string) bool {
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	return cs.refused.add(key)
+}
+
+func (cs *chats) mute(home string, until time.Time) {
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	cs.mutes[home] = until
+	cs.store.SaveMute(home, until)
+}
+
+func (cs *chats) mutedUntil(home string) time.Time {
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	return cs.mutes[home]
+}
+
+// countUninvited returns how often the model alone let a message through in the
+// hour before now. Only chats that it is asked about are tracked.
+func (cs *chats) countUninvited(ctx context.Context, home string, now time.Time) int {
+	since := now.Add(-time.Hour)
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	times, tracked := cs.uninvited[home]
+	if !tracked {
+		times, _ = cs.store.Uninvited(ctx, home, since) // if it cannot be read, err towards passing
+	}
+	times = slices.DeleteFunc(times, since.After)
+	cs.uninvited[home] = times
+	return len(times)
+}
+
+func (cs *chats) addUninvited(home string, at time.Time) {
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	if times, tracked := cs.uninvited[home]; tracked {
+		cs.uninvited[home] = append(slices.DeleteFunc(times, at.Add(-time.Hour).After), at)
+	}
+}

@@ -1,0 +1,71 @@
+package pipeline
+
+import (
+	"slices"
+	"time"
+
+	"gatebot/internal/store"
+)
+
+// Nothing marks the end of an album, so it is over when it is full, when no
+// part has come for albumQuiet, or albumLimit after its first.
+const (
+	albumFull  = 10
+	albumQuiet = time.Second
+	albumLimit = 3 * time.Second
+)
+
+// An inbox is a conversation's messages that are yet to be handled, in order.
+type inbox []*store.Record
+
+// take removes the first message, with the rest of its album. It returns nil if
+// there is none, or if more of the album may come.
+func (in *inbox) take(now time.Time) []*store.Record {
+	if len(*in) == 0 || in.due().After(now) {
+		return nil
+	}
+	taken := in.first()
+	if len(taken) == 1 {
+		(*in)[0] = nil
+		*in = (*in)[1:]
+	} else {
+		*in = slices.DeleteFunc(*in, func(r *store.Record) bool { return slices.Contains(taken, r) })
+	}
+	return taken
+}
+
+// due returns when the first message can be taken.
+func (in inbox) due() time.Time {
+	parts := in.first()
+	if album(parts[0]) == "" || len(parts) == albumFull {
+		return parts[0].Arrived
+	}
+	return earliest(parts[len(parts)-1].Arrived.Add(albumQuiet), parts[0].Arrived.Add(albumLimit))
+}
+
+func (in inbox) first() []*store.Record {
+	parts := []*store.Record{in[0]}
+	if id := album(in[0]); id != "" {
+		for _, r := range in[1:] {
+			if album(r) == id && len(parts) < albumFull {
+				parts = append(parts, r)
+			}
+		}
+	}
+	return parts
+}
+
+// album returns the album that a record is a part of, for the gate to judge.
+func album(r *store.Record) string {
+	if r.State != store.Unjudged || !r.Event.Message.Edited.IsZero() {
+		return ""
+	}
+	return r.Event.Message.Album
+}
+
+func earliest(a, b time.Time) time.Time {
+	if a.Before(b) {
+		return a
+	}
+	return b
+}

@@ -1,0 +1,159 @@
+package pipeline
+
+import (
+	"context"
+	"time"
+
+	"gatebot/channels"
+	"gatebot/gate"
+	"gatebot/internal/proxy"
+	"gatebot/internal/store"
+)
+
+// maxBacklog bounds the messages in memory that wait for the gate or an agent.
+// Beyond it the platforms are left to hold new ones.
+const maxBacklog = 20_000
+
+// accept puts a batch in the log, and returns once it is on disk.
+func (p *Pipeline) accept(ctx context.Context, pl *platform, batch channels.Batch) error {
+	for p.backlog.Load() >= maxBacklog && ctx.Err() == nil {
+		time.Sleep(10 * time.Millisecond)
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+
+	var records []*store.Record
+	for _, event := range batch.Events {
+		if r := p.admit(ctx, pl, event); r != nil {
+			records = append(records, r)
+		}
+	}
+	proxied := p.Settings().Config.Proxy() != ""
+
+	p.mu.Lock()
+	now := time.Now()
+	for _, r := range records {
+		p.lastSeq++
+		r.Seq, r.Arrived = p.lastSeq, now
+		p.record(pl, r, proxied)
+	}
+	p.mu.Unlock()
+
+	if batch.Cursor != "" {
+		p.store.SaveCursor(pl.name, batch.Cursor)
+	}
+	p.sync()
+	return p.ctx.Err()
+}
+
+// admit returns an event's record, or nil if the event is a repeat or comes
+// from a chat that is not allowed.
+func (p *Pipeline) admit(ctx context.Context, pl *platform, event channels.Event) *store.Record {
+	cfg := p.Settings().Config
+	if move := event.Move; move != nil && cfg.Policy(move.To, move.From).Allowed {
+		p.chats.move(move.From, move.To)
+	}
+	if m := event.Message; m != nil {
+		event.Chat, event.UserID = m.Chat, m.Sender.ID
+		if m.Edited.IsZero() {
+			event.Key = store.MessageKey(m.Chat, m.ID)
+		}
+	}
+	r := &store.Record{Platform: pl.name, Event: event}
+	if event.Chat.ID != "" {
+		if !cfg.Policy(p.chats.ids(event.Chat)...).Allowed {
+			p.refuse(event)
+			return nil
+		}
+		r.Conversation = p.chats.conversation(event.Chat)
+	}
+	if !pl.keys.add(event.Key) {
+		return nil
+	}
+	// If the store cannot say, a repeat is better than a loss.
+	if stored, _ := p.store.Has(ctx, pl.name, event.Key); stored {
+		return nil
+	}
+	return r
+}
+
+func (p *Pipeline) refuse(event channels.Event) {
+	if event.Message != nil {
+		p.observer.Judged(gate.Verdict{Action: gate.Drop, Reason: gate.ReasonNotAllowed}, 0)
+	}
+	if key := chatKey(event.Chat); p.chats.firstRefusal(key) {
+		p.log.Warn("ignoring a chat that is not allowed; to serve it, add it to allow (or GATEBOT_ALLOW)", "chat", key)
+	}
+}
+
+// record stores a numbered event and sends it on its way. The caller holds p.mu.
+func (p *Pipeline) record(pl *platform, r *store.Record, proxied bool) {
+	switch {
+	case r.Event.Message != nil:
+		r.State = store.Unjudged
+		p.store.Append(r)
+		p.enqueue(pl, r, proxied)
+	case proxied:
+		p.store.AppendDelivered(r)
+		pl.feed.add(r.Conversation, proxy.Item{Seq: r.Seq, Event: r.Event}, true)
+	default:
+		p.store.Append(r)
+	}
+}
+
+// enqueue has a stored message judged. The caller holds p.mu.
+func (p *Pipeline) enqueue(pl *platform, r *store.Record, proxied bool) {
+	if proxied {
+		pl.feed.add(r.Conversation, proxy.Item{Seq: r.Seq, Event: r.Event}, false)
+	}
+	p.backlog.Add(1)
+	c := p.conversation(pl, r.Conversation)
+	c.inbox = append(c.inbox, r)
+	c.poke()
+}
+
+// said puts the assistant's own message in the log, as context.
+func (p *Pipeline) said(pl *platform, m channels.Message, agent string) {
+	m.Sender = channels.Sender{ID: pl.identity.ID, Name: pl.identity.Name, Handle: pl.identity.Handle, Role: channels.Assistant}
+	if !p.Settings().Config.Policy(p.chats.ids(m.Chat)...).Allowed {
+		return
+	}
+	r := &store.Record{
+		Platform: pl.name, Conversation: p.chats.conversation(m.Chat), Verdict: gate.Verdict{Agent: agent},
+		Event: channels.Event{Key: store.MessageKey(m.Chat, m.ID), Kind: "said", Chat: m.Chat, UserID: m.Sender.ID, Message: &m},
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	r.Arrived = time.Now()
+	if m.Edited.IsZero() {
+		p.lastSeq++
+		r.Seq = p.lastSeq
+		p.store.Append(r)
+	} else {
+		p.store.SaveText(m)
+	}
+	c := p.conversation(pl, r.Conversation)
+	c.inbox = append(c.inbox, r)
+	c.poke()
+}
+
+// recentKeys is a set that forgets its older half when it is full.
+type recentKeys struct {
+	newer, older map[string]struct{}
+}
+
+// add reports whether the key is new.
+func (s *recentKeys) add(key string) bool {
+	const half = 5000
+	_, inNewer := s.newer[key]
+	_, inOlder := s.older[key]
+	if inNewer || inOlder {
+		return false
+	}
+	if s.newer == nil || len(s.newer) == half {
+		s.newer, s.older = map[string]struct{}{}, s.newer
+	}
+	s.newer[key] = struct{}{}
+	return true
+}

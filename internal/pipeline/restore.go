@@ -1,0 +1,112 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"gatebot/gate"
+	"gatebot/internal/proxy"
+	"gatebot/internal/store"
+)
+
+// restore takes up where the last run stopped. Work for a platform that is no
+// longer configured stays in the store.
+func (p *Pipeline) restore(ctx context.Context) error {
+	chats, chatsErr := loadChats(ctx, p.store)
+	lastSeq, seqErr := p.store.LastSeq(ctx)
+	lastTurn, turnErr := p.store.LastTurnID(ctx)
+	accounts, accountsErr := p.store.Accounts(ctx)
+	turns, turnsErr := p.store.OpenTurns(ctx)
+	records, recordsErr := p.store.Unfinished(ctx)
+	if err := errors.Join(chatsErr, seqErr, turnErr, accountsErr, turnsErr, recordsErr, p.restoreFeeds(ctx)); err != nil {
+		return fmt.Errorf("cannot read the database: %w", err)
+	}
+	p.chats, p.lastSeq = chats, lastSeq
+	p.lastTurn.Store(lastTurn)
+	for _, account := range accounts {
+		if pl := p.platforms[account.Platform]; pl != nil {
+			pl.cursor = account.Cursor
+		}
+	}
+	if len(records) > 0 {
+		p.log.Info("taking up unfinished work", "messages", len(records), "turns", len(turns))
+	}
+	p.resume(turns, records)
+	return nil
+}
+
+func (p *Pipeline) restoreFeeds(ctx context.Context) error {
+	if p.Settings().Config.Proxy() == "" {
+		return nil
+	}
+	deliveries, err := p.store.Deliveries(ctx)
+	if err != nil {
+		return err
+	}
+	for _, d := range deliveries {
+		r, err := p.store.Record(ctx, d.Seq)
+		if err != nil {
+			return err
+		}
+		pl := p.platforms[d.Platform]
+		if r == nil || pl == nil {
+			continue
+		}
+		item := proxy.Item{Seq: d.Seq, Event: r.Event, Wake: d.Wake}
+		if d.Resend != 0 {
+			original, err := p.store.Record(ctx, d.Resend)
+			if err != nil {
+				return err
+			}
+			if original == nil {
+				continue
+			}
+			item.Resend = &original.Event
+		}
+		pl.feed.add(r.Conversation, item, true)
+	}
+	return nil
+}
+
+// resume restarts the open turns as they were, drafts the other messages that
+// had passed, and has the rest judged.
+func (p *Pipeline) resume(turns []*store.Turn, records []*store.Record) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	turnOf := map[int64]*store.Turn{}
+	for _, t := range turns {
+		for _, seq := range t.Messages {
+			turnOf[seq] = t
+		}
+	}
+	settings := p.Settings()
+	messages := map[*store.Turn][]*gate.Entry{}
+	owners := map[*store.Turn]*conversation{}
+	for _, r := range records {
+		pl := p.platforms[r.Platform]
+		if pl == nil {
+			continue
+		}
+		c := p.conversation(pl, r.Conversation)
+		switch t := turnOf[r.Seq]; {
+		case r.State == store.Unjudged:
+			p.enqueue(pl, r, settings.Config.Proxy() != "")
+		case t != nil:
+			messages[t], owners[t] = append(messages[t], r.Entry()), c
+		default:
+			c.tasks = append(c.tasks, func() {
+				_ = c.load() // a turn can do without context
+				c.draft(r.Agent, r.Entry(), c.policy(settings, r.Event.Chat).Settle)
+			})
+			c.poke()
+		}
+	}
+	for t, c := range owners {
+		c.tasks = append(c.tasks, func() {
+			_ = c.load()
+			c.launch(t, messages[t], nil)
+		})
+		c.poke()
+	}
+}

@@ -1,0 +1,43 @@
+package pipeline
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"gatebot/channels"
+	"gatebot/decision"
+)
+
+// noTranscript is the cause of a voice note being forwarded unheard.
+const noTranscript decision.Cause = "transcription"
+
+// transcribe fills in what a person's voice note says, or says why it could not.
+func (c *conversation) transcribe(settings Settings, seq int64, m *channels.Message) *decision.Unavailable {
+	i := slices.IndexFunc(m.Media, func(media channels.Media) bool { return media.Kind == channels.Voice })
+	if i < 0 || settings.Transcriber == nil || m.Transcript != "" || m.Sender.Role != channels.Person || !m.Edited.IsZero() {
+		return nil
+	}
+	transcript, err := c.listen(settings, m.Media[i])
+	if err != nil {
+		return &decision.Unavailable{Cause: noTranscript, Detail: err.Error()}
+	}
+	m.Transcript = transcript
+	c.store.SaveTranscript(seq, transcript)
+	return nil
+}
+
+func (c *conversation) listen(settings Settings, note channels.Media) (string, error) {
+	limits := settings.Config.Transcribe
+	if note.Size > limits.MaxBytes {
+		return "", fmt.Errorf("the voice note has %d bytes, which is over transcribe.max_mb", note.Size)
+	}
+	ctx, cancel := context.WithTimeout(c.ctx, limits.Timeout)
+	defer cancel()
+	audio, err := c.platform.Open(ctx, note)
+	if err != nil {
+		return "", fmt.Errorf("cannot download the voice note: %w", err)
+	}
+	defer audio.Close()
+	return settings.Transcriber.Transcribe(ctx, audio, note.Name, note.MIME)
+}
