@@ -1,4 +1,4 @@
-// Package explain puts a verdict into plain words. They never hold chat text.
+// Package explain shows verdicts to people, in plain words.
 package explain
 
 import (
@@ -12,6 +12,7 @@ import (
 
 // Verdict says what became of a message and why, in a few sentences. limits are
 // the thresholds of the model that answered; pass zero if they are not known.
+// It holds no chat text.
 func Verdict(v gate.Verdict, limits gate.Thresholds) string {
 	text := Outcome(v) + ": " + Why(v, limits) + "."
 	if would := v.Shadow; would != nil {

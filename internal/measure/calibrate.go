@@ -2,6 +2,7 @@ package measure
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 
@@ -12,9 +13,8 @@ import (
 // A Sample holds the labelled messages of a replay, to try thresholds on. The
 // zero value is ready for Add.
 type Sample struct {
-	cases []sampled
-	// Unavailable counts the labelled messages left out for want of a decision.
-	Unavailable int
+	cases       []sampled
+	unavailable int
 }
 
 type sampled struct {
@@ -46,7 +46,7 @@ func (s *Sample) Add(step replay.Step) {
 	c := sampled{needed: step.Label != gate.NotForBot, passed: step.Verdict.Passed()}
 	switch step.Verdict.Reason {
 	case gate.ReasonUnavailable:
-		s.Unavailable++
+		s.unavailable++
 		return
 	case gate.ReasonNeedsReply, gate.ReasonNoReplyNeeded, gate.ReasonNotForBot:
 		c.scores = step.Verdict.Scores
@@ -62,8 +62,7 @@ type Outcome struct {
 	Muted     Share   `json:"muted"`
 }
 
-// Try returns the outcome of t.
-func (s *Sample) Try(t gate.Thresholds) Outcome {
+func (s *Sample) try(t gate.Thresholds) Outcome {
 	o := Outcome{Reply: t.Reply, NotForBot: t.NotForBot}
 	for _, c := range s.cases {
 		if c.needed {
@@ -75,37 +74,52 @@ func (s *Sample) Try(t gate.Thresholds) Outcome {
 	return o
 }
 
-// Calibrate returns the thresholds that mute the most while new messages like
+// A Calibration is a choice of thresholds, and what it rests on.
+type Calibration struct {
+	Model  string  `json:"model"`
+	Wanted float64 `json:"wanted_heard"`
+	Outcome
+	// Current is the outcome of the thresholds that are in force.
+	Current Outcome `json:"current"`
+	// Unavailable counts the labelled messages left out for want of a decision.
+	Unavailable int `json:"unavailable"`
+}
+
+// Calibrate picks the thresholds that mute the most while new messages like
 // these can be expected to be heard at the wanted rate. Where the sample cannot
-// tell two thresholds apart, it stays near current.
-func (s *Sample) Calibrate(wanted float64, current gate.Thresholds) (gate.Thresholds, error) {
+// tell two thresholds apart, it keeps the current one.
+func (s *Sample) Calibrate(model string, wanted float64, current gate.Thresholds) (*Calibration, error) {
 	var requests []float64
-	needed, lost, others := 0, 0, 0
+	lost := 0 // to rules, whatever the thresholds
 	for _, c := range s.cases {
-		switch {
-		case !c.needed:
-			others++
-			continue
-		case c.scores != nil:
+		if c.needed && c.scores != nil {
 			requests = append(requests, c.scores.Reply)
-		case !c.passed:
+		} else if c.needed && !c.passed {
 			lost++
 		}
-		needed++
 	}
-	if len(requests) == 0 {
-		return current, errors.New("the model judged no message that needs a reply; label some requests that do not tag, name or answer the assistant")
-	}
-	if others == 0 {
-		return current, errors.New("every labelled message needs a reply; label some chatter with no as well")
+	now := s.try(current)
+	switch {
+	case len(requests) == 0 && s.unavailable > 0:
+		return nil, fmt.Errorf("the model gave no decision on %d labelled messages, and scored none that needs a reply; gatebot doctor checks the model", s.unavailable)
+	case len(requests) == 0:
+		return nil, errors.New("no model judged a message that needs a reply; label some requests that do not tag, name or answer the assistant")
+	case now.Muted.Total == 0:
+		return nil, errors.New("every labelled message needs a reply; label some chatter with no as well")
 	}
 	slices.Sort(requests)
 
-	// A new request is as likely to fall in any of the needed+1 gaps between
-	// those seen, so a threshold at the k-th lowest misses k/(needed+1) of them.
-	k := int((1-wanted)*float64(needed+1) + 1e-9)
+	// A new request is as likely to fall in any of the n+1 gaps between the n
+	// seen, so a threshold at the k-th lowest misses k/(n+1) of them.
+	k := int((1-wanted)*float64(now.Heard.Total+1) + 1e-9)
 	lowestHeard := requests[min(max(k-1-lost, 0), len(requests)-1)]
+	chosen := s.try(s.hearing(lowestHeard, current))
+	return &Calibration{Model: model, Wanted: wanted, Outcome: chosen, Current: now, Unavailable: s.unavailable}, nil
+}
 
+// hearing moves t until it passes every request that scored lowestHeard or more,
+// and drops all the chatter that scored less.
+func (s *Sample) hearing(lowestHeard float64, t gate.Thresholds) gate.Thresholds {
 	highestMuted, highestDoubt := math.Inf(-1), 0.0
 	for _, c := range s.cases {
 		switch {
@@ -116,14 +130,13 @@ func (s *Sample) Calibrate(wanted float64, current gate.Thresholds) (gate.Thresh
 			highestDoubt = max(highestDoubt, c.scores.NotForBot)
 		}
 	}
-	t := current
 	if t.Reply <= highestMuted || t.Reply > lowestHeard {
 		t.Reply = between(max(highestMuted, 0), lowestHeard)
 	}
 	if t.NotForBot <= highestDoubt {
 		t.NotForBot = between(highestDoubt, 1)
 	}
-	return t, nil
+	return t
 }
 
 // between returns a short decimal near the middle of (low, high].

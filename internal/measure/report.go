@@ -31,8 +31,9 @@ type Rates struct {
 
 // A Report is the outcome of one replay. The zero value is ready for Add.
 type Report struct {
-	Messages int `json:"messages"`
-	Labelled int `json:"labelled"`
+	Model    string `json:"model"`
+	Messages int    `json:"messages"`
+	Labelled int    `json:"labelled"`
 	Figures
 	// MentionOnly is what passing direct messages alone would have given.
 	MentionOnly Figures `json:"mention_only"`

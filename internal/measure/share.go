@@ -61,5 +61,5 @@ func (s Share) MarshalJSON() ([]byte, error) {
 
 func round(x float64) float64 { return math.Round(x*1e4) / 1e4 }
 
-// Needed returns how many messages must all be heard for the interval to start at rate.
-func Needed(rate float64) int { return int(math.Ceil(z * z * rate / (1 - rate))) }
+// needed returns how many messages must all be heard for the interval to start at rate.
+func needed(rate float64) int { return int(math.Ceil(z * z * rate / (1 - rate))) }

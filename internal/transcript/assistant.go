@@ -18,8 +18,8 @@ type Assistant struct {
 	ID string
 }
 
-// called reports whether name is the assistant's handle or one of its names.
-func (a Assistant) called(name string) bool {
+// Called reports whether name is the assistant's handle or one of its names.
+func (a Assistant) Called(name string) bool {
 	name = strings.TrimPrefix(name, "@")
 	same := func(own string) bool { return strings.EqualFold(strings.TrimPrefix(own, "@"), name) }
 	return name != "" && (same(a.Handle) || slices.ContainsFunc(a.Names, same))
@@ -30,7 +30,7 @@ func (a Assistant) is(s channels.Sender) bool {
 	if a.ID != "" {
 		return strings.TrimPrefix(a.ID, "user") == s.ID // Telegram's exports write "user123"
 	}
-	return a.called(s.Name) || a.called(s.Handle)
+	return a.Called(s.Name) || a.Called(s.Handle)
 }
 
 var (
@@ -52,7 +52,7 @@ func (a Assistant) command(text string) *channels.Command {
 	return &channels.Command{
 		Name:    strings.ToLower(m[1]),
 		Args:    strings.TrimSpace(text[len(m[0]):]),
-		Foreign: m[2] != "" && !a.called(m[2]),
+		Foreign: m[2] != "" && !a.Called(m[2]),
 	}
 }
 
@@ -66,7 +66,7 @@ func (a Assistant) tags(text string) (tagged bool, others []string) {
 		// A Telegram username ends at a dot or a dash: "@jarvis_bot.what now?"
 		stem, _, _ := strings.Cut(strings.ReplaceAll(name, "-", "."), ".")
 		switch {
-		case a.called(name), strings.EqualFold(stem, strings.TrimPrefix(a.Handle, "@")):
+		case a.Called(name), strings.EqualFold(stem, strings.TrimPrefix(a.Handle, "@")):
 			tagged = true
 		case !slices.Contains([]string{"everyone", "here", "all"}, strings.ToLower(name)):
 			others = append(others, name)

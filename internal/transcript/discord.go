@@ -119,7 +119,7 @@ func (e *export) discordTags(m *channels.Message, d *discordMessage) {
 	byRole, _ := e.who.tags(m.Text)
 	for _, user := range d.Mentions {
 		s := user.sender(e.who)
-		if e.who.called(s.Name) {
+		if e.who.Called(s.Name) {
 			byRole = false
 		}
 		typed := strings.Contains(m.Text, "@"+s.Name) || strings.Contains(m.Text, "@"+s.Handle)

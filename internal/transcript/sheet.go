@@ -102,7 +102,7 @@ func readSheet(r *bufio.Reader, h header, who Assistant, out emit) error {
 		if err != nil {
 			return atLine(line, err)
 		}
-		if !hasRoles && who.called(r.Sender.trimmed()) {
+		if !hasRoles && who.Called(r.Sender.trimmed()) {
 			r.Role = scalar(channels.Assistant)
 		}
 		rec, err := rs.record(r, line)
