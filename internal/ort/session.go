@@ -1,0 +1,184 @@
+//go:build cgo
+
+package ort
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	binding "github.com/yalue/onnxruntime_go"
+)
+
+var loading sync.Mutex
+
+// Load loads the shared library, and returns its version. The first that loads
+// serves the process from then on.
+func Load(library string) (version string, err error) {
+	loading.Lock()
+	defer loading.Unlock()
+	if binding.IsInitialized() {
+		return binding.GetVersion(), nil
+	}
+	// Official builds start to upload as they load, before the API can stop them.
+	if err := os.Setenv("ORT_DISABLE_TELEMETRY", "1"); err != nil {
+		return "", err
+	}
+	binding.SetSharedLibraryPath(library)
+	if err := binding.InitializeEnvironment(binding.WithLogLevelFatal()); err != nil {
+		if strings.Contains(err.Error(), "API base") {
+			return "", fmt.Errorf("%w: %s is older than version 1.24", ErrUnusable, library)
+		}
+		return "", fmt.Errorf("%w: %w", ErrUnusable, errors.Unwrap(err))
+	}
+	return binding.GetVersion(), binding.DisableTelemetry()
+}
+
+// A Session runs one text model, one input at a time.
+type Session struct {
+	turn   chan struct{} // holds a token while the session is in use
+	graph  *binding.DynamicAdvancedSession
+	inputs []string
+}
+
+// Open loads the graph at path, to compute the named output. Call Load first.
+func Open(path, output string, threads int) (*Session, error) {
+	inputs, err := inputNames(path, output)
+	if err != nil {
+		return nil, err
+	}
+	options, err := binding.NewSessionOptions()
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = options.Destroy() }()
+	if err := errors.Join(
+		options.SetIntraOpNumThreads(threads),
+		options.SetInterOpNumThreads(1),
+		// Threads that spin while they wait take the cores from the assistant next door.
+		options.AddSessionConfigEntry("session.intra_op.allow_spinning", "0"),
+	); err != nil {
+		return nil, err
+	}
+	graph, err := binding.NewDynamicAdvancedSession(path, inputs, []string{output}, options)
+	if err != nil {
+		return nil, err
+	}
+	return &Session{turn: make(chan struct{}, 1), graph: graph, inputs: inputs}, nil
+}
+
+// inputNames returns the inputs of a graph, having checked that Run can feed it.
+func inputNames(path, output string) ([]string, error) {
+	options, err := binding.NewSessionOptions()
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = options.Destroy() }()
+	if err := errors.Join(
+		options.SetIntraOpNumThreads(1),
+		options.SetGraphOptimizationLevel(binding.GraphOptimizationLevelDisableAll),
+		options.AddSessionConfigEntry("session.disable_prepacking", "1"),
+	); err != nil {
+		return nil, err
+	}
+	inputs, outputs, err := binding.GetInputOutputInfoWithOptions(path, options)
+	if err != nil {
+		return nil, err
+	}
+	if !slices.ContainsFunc(outputs, func(o binding.InputOutputInfo) bool { return o.Name == output }) {
+		return nil, fmt.Errorf("%s has no output called %s", path, output)
+	}
+	var names []string
+	for _, input := range inputs {
+		if !slices.Contains([]string{"input_ids", "attention_mask", "token_type_ids"}, input.Name) {
+			return nil, fmt.Errorf("%s wants an input called %s; only input_ids, attention_mask and token_type_ids are given", path, input.Name)
+		}
+		names = append(names, input.Name)
+	}
+	if !slices.Contains(names, "input_ids") {
+		return nil, fmt.Errorf("%s has no input called input_ids", path)
+	}
+	return names, nil
+}
+
+// Run returns the output for one unpadded row of tokens. When ctx ends, the
+// runtime stops at the next operator and Run returns ctx's error.
+func (s *Session) Run(ctx context.Context, ids, types []int64) ([]float32, error) {
+	select {
+	case s.turn <- struct{}{}:
+		defer func() { <-s.turn }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	if s.graph == nil {
+		return nil, errors.New("the model is closed")
+	}
+
+	values := make([]binding.Value, len(s.inputs)+1) // the inputs, then the output
+	defer destroy(values)
+	for i, name := range s.inputs {
+		row := ids
+		switch name {
+		case "attention_mask":
+			row = slices.Repeat([]int64{1}, len(ids))
+		case "token_type_ids":
+			row = types
+		}
+		tensor, err := binding.NewTensor(binding.NewShape(1, int64(len(row))), row)
+		if err != nil {
+			return nil, err
+		}
+		values[i] = tensor
+	}
+	inputs, outputs := values[:len(s.inputs)], values[len(s.inputs):]
+	if err := s.run(ctx, inputs, outputs); err != nil {
+		return nil, err
+	}
+	tensor, ok := outputs[0].(*binding.Tensor[float32])
+	if !ok {
+		return nil, errors.New("the model's output is not float32")
+	}
+	return slices.Clone(tensor.GetData()), nil
+}
+
+func (s *Session) run(ctx context.Context, inputs, outputs []binding.Value) error {
+	options, err := binding.NewRunOptions()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = options.Destroy() }()
+	terminated := make(chan struct{})
+	stop := context.AfterFunc(ctx, func() {
+		_ = options.Terminate() // if this fails, the run only ends later
+		close(terminated)
+	})
+	err = s.graph.RunWithOptions(inputs, outputs, options)
+	if !stop() {
+		<-terminated // the options must outlive that call
+		return ctx.Err()
+	}
+	return err
+}
+
+func destroy(values []binding.Value) {
+	for _, v := range values {
+		if v != nil {
+			_ = v.Destroy()
+		}
+	}
+}
+
+// Close frees the model, once the run under way has ended.
+func (s *Session) Close() error {
+	s.turn <- struct{}{}
+	defer func() { <-s.turn }()
+	graph := s.graph
+	if s.graph = nil; graph == nil {
+		return nil
+	}
+	return graph.Destroy()
+}
