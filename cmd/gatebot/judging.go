@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"io"
@@ -17,6 +18,7 @@ import (
 	"gatebot/gate"
 	"gatebot/internal/config"
 	"gatebot/internal/explain"
+	"gatebot/internal/providers"
 	"gatebot/internal/replay"
 	"gatebot/internal/transcript"
 )
@@ -68,8 +70,13 @@ func (a *app) newJudge(ctx context.Context, cfg *config.Config, model *string, n
 	if err != nil {
 		return nil, usageError{err}
 	}
-	//GATE
-	return &judge{gate: g, policy: func(c channels.Chat) gate.Policy { return cfg.Policy(c) }, log: a.log, close: closeGate}, nil
+	models := providers.New(a.log)
+	g, err := models.Gate(ctx, cfg, providers.Options{Wait: true, AlwaysAsk: true})
+	if err != nil {
+		models.Close()
+		return nil, cmp.Or(ctx.Err(), error(usageError{err}))
+	}
+	return &judge{gate: g, policy: func(c channels.Chat) gate.Policy { return cfg.Policy(c) }, log: a.log, close: models.Close}, nil
 }
 
 // openJudging opens the input and the one model that is to judge it. Close both.
