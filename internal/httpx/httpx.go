@@ -81,3 +81,9 @@ func ReadAll(r io.Reader, limit int64) ([]byte, error) {
 	}
 	return body, err
 }
+
+// Status names a status code. Unlike a response's Status, it holds no words
+// that the server chose.
+func Status(code int) string {
+	return strings.TrimSpace(fmt.Sprint(code, " ", http.StatusText(code)))
+}

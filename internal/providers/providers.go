@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"gatebot/decision"
+	"gatebot/decision/systemone"
 	"gatebot/gate"
 	"gatebot/internal/config"
 )
@@ -17,13 +18,14 @@ import (
 type Registry struct {
 	log *slog.Logger
 
-	mu    sync.Mutex
-	local map[any]*local
+	mu      sync.Mutex
+	local   map[any]*local
+	servers map[systemone.Config]decision.Provider
 }
 
 // New returns a registry with nothing loaded.
 func New(log *slog.Logger) *Registry {
-	return &Registry{log: log, local: map[any]*local{}}
+	return &Registry{log: log, local: map[any]*local{}, servers: map[systemone.Config]decision.Provider{}}
 }
 
 // Options say how a gate is to be built.

@@ -29,10 +29,13 @@ type source struct {
 
 // source finds a model by its name. Each kind of model has a case here.
 func (r *Registry) source(cfg *config.Config, name string) (source, error) {
-	switch provider, _ := config.SplitModel(name); provider {
+	switch provider, id := config.SplitModel(name); provider {
 	case config.Builtin:
 		return builtin(), nil
 	default:
+		if server, ok := cfg.Decision.Providers[provider]; ok {
+			return r.remote(provider, server, id), nil
+		}
 		return source{}, fmt.Errorf("there is no model %q", name)
 	}
 }
