@@ -1,0 +1,73 @@
+//go:build interop
+
+package interop
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+)
+
+// An llm stands in for an assistant's language model. It speaks OpenAI's chat
+// completions, and answers its nth call with answer(n).
+type llm struct {
+	url string // ends in /v1
+
+	mu    sync.Mutex
+	calls []string
+}
+
+func answer(n int) string { return fmt.Sprintf("Answer number %d.", n) }
+
+func newLLM(t *testing.T) *llm {
+	m := &llm{}
+	mux := http.NewServeMux()
+	mux.HandleFunc("POST /v1/chat/completions", m.complete)
+	server := httptest.NewServer(mux)
+	t.Cleanup(server.Close)
+	m.url = server.URL + "/v1"
+	return m
+}
+
+// prompts returns the text of all messages in each call so far.
+func (m *llm) prompts() []string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return slices.Clone(m.calls)
+}
+
+func (m *llm) complete(w http.ResponseWriter, r *http.Request) {
+	var call struct {
+		Stream   bool
+		Messages []struct{ Content any } // a string, or a list of parts
+	}
+	if err := json.NewDecoder(r.Body).Decode(&call); err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+		return
+	}
+	var prompt strings.Builder
+	for _, message := range call.Messages {
+		fmt.Fprintln(&prompt, message.Content)
+	}
+	m.mu.Lock()
+	m.calls = append(m.calls, prompt.String())
+	message := fmt.Sprintf(`{"role":"assistant","content":%q}`, answer(len(m.calls)))
+	m.mu.Unlock()
+
+	const body = `{"id":"c","object":%q,"created":1,"model":"m","choices":[{"index":0,%s}]}`
+	if !call.Stream {
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprintf(w, body, "chat.completion", `"finish_reason":"stop","message":`+message)
+		return
+	}
+	w.Header().Set("Content-Type", "text/event-stream")
+	for _, choice := range []string{`"delta":` + message, `"delta":{},"finish_reason":"stop"`} {
+		fmt.Fprintf(w, "data: "+body+"\n\n", "chat.completion.chunk", choice)
+	}
+	fmt.Fprint(w, "data: [DONE]\n\n")
+}
