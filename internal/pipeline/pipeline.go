@@ -105,10 +105,10 @@ func New(ctx context.Context, s *store.Store, byPlatform map[string]channels.Cha
 }
 
 // Serve receives from one platform until ctx ends, or until a fault that only
-// the owner can fix.
-func (p *Pipeline) Serve(ctx context.Context, platformName string) error {
+// the owner can fix. identified is called before the first event.
+func (p *Pipeline) Serve(ctx context.Context, platformName string, identified func(channels.Identity) error) error {
 	pl := p.platforms[platformName]
-	err := p.serve(ctx, pl)
+	err := p.serve(ctx, pl, identified)
 	if ctx.Err() != nil {
 		return nil
 	}
@@ -116,8 +116,11 @@ func (p *Pipeline) Serve(ctx context.Context, platformName string) error {
 	return err
 }
 
-func (p *Pipeline) serve(ctx context.Context, pl *platform) (err error) {
+func (p *Pipeline) serve(ctx context.Context, pl *platform, identified func(channels.Identity) error) (err error) {
 	if pl.identity, err = pl.Identify(ctx); err != nil {
+		return err
+	}
+	if err := identified(pl.identity); err != nil {
 		return err
 	}
 	close(pl.ready)
