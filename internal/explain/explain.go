@@ -15,10 +15,13 @@ import (
 // It holds no chat text.
 func Verdict(v gate.Verdict, limits gate.Thresholds) string {
 	text := Outcome(v) + ": " + Why(v, limits) + "."
-	if would := v.Shadow; would != nil {
-		text += " With shadow mode off: " + Verdict(*would, limits)
+	switch {
+	case v.Shadow == nil:
+		return text
+	case v.Reason == gate.ReasonCorrected:
+		return text + " The gate's own verdict: " + Verdict(*v.Shadow, limits)
 	}
-	return text
+	return text + " With shadow mode off: " + Verdict(*v.Shadow, limits)
 }
 
 // Outcome says what became of a message: "Dropped", "Routed to fast".
@@ -45,6 +48,7 @@ var rules = map[gate.Reason]string{
 	gate.ReasonStale:       "it was older than max_age when it arrived",
 	gate.ReasonNoText:      "it has no words to judge",
 	gate.ReasonCapped:      "it seems to need a reply, but this chat has used up uninvited_per_hour",
+	gate.ReasonCorrected:   "an owner sent it on with /gate wrong",
 }
 
 // Why gives the reason as a clause, with no capital and no full stop.
@@ -103,6 +107,10 @@ var causes = map[decision.Cause]string{
 	decision.CircuitOpen:            "the model kept failing and is being left alone for a while",
 	decision.Deadline:               "the model took too long",
 	decision.Panic:                  "gatebot hit a bug",
+
+	// The pipeline's own.
+	"history":       "the chat's history could not be read",
+	"transcription": "the voice note could not be transcribed",
 }
 
 // Cause says why a model gave no decision, as a clause.

@@ -2,6 +2,7 @@ package textfile
 
 import (
 	"bytes"
+	"slices"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/charmap"
@@ -50,10 +51,11 @@ func mostlyUTF8(b []byte) bool {
 
 // A codePage decodes Windows-1251 or Windows-1252, whichever the text so far
 // looks more like. Russian letters come in runs, and accented ones among ASCII
-// letters. The two share their punctuation, so an early guess does no harm.
+// letters. The two share their dashes and quotes, so an early guess does little harm.
 type codePage struct {
 	transform.NopResetter
 	runs, mixed int
+	letters     bool
 }
 
 func (c *codePage) Transform(dst, src []byte, atEOF bool) (nDst, nSrc int, err error) {
@@ -66,8 +68,9 @@ func (c *codePage) Transform(dst, src []byte, atEOF bool) (nDst, nSrc int, err e
 			c.mixed++
 		}
 	}
+	c.letters = c.letters || slices.ContainsFunc(src, highLetter)
 	page := charmap.Windows1252
-	if c.runs > c.mixed {
+	if c.letters && c.runs >= c.mixed { // a letter alone is likelier "я" than "ÿ"
 		page = charmap.Windows1251
 	}
 	return page.NewDecoder().Transform(dst, src, atEOF)

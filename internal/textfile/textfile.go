@@ -46,10 +46,11 @@ func (s *sniffer) Read(p []byte) (int, error) {
 	if len(ahead) == 0 {
 		return 0, err
 	}
-	first := !s.started
-	s.started = true
-	if order, ok := utf16Order(ahead); first && ok {
-		return s.settle(unicode.UTF16(order, unicode.UseBOM).NewDecoder(), p)
+	if !s.started {
+		s.started = true
+		if order, ok := utf16Order(ahead); ok {
+			return s.settle(unicode.UTF16(order, unicode.UseBOM).NewDecoder(), p)
+		}
 	}
 	if n := asciiPrefix(ahead[:min(len(ahead), len(p))]); n > 0 || len(p) == 0 {
 		return s.in.Read(p[:n])

@@ -52,6 +52,10 @@ func parseLabel(s string) (gate.Label, error) {
 		return "", nil
 	case string(gate.QuickFact), string(gate.AgentTeam), string(gate.NotForBot):
 		return gate.Label(word), nil
+	case "fact", "факт": // as in /gate wrong
+		return gate.QuickFact, nil
+	case "task", "задача":
+		return gate.AgentTeam, nil
 	case "yes", "y", "true", "1", "да", "д", "истина":
 		return NeedsReply, nil
 	case "no", "n", "false", "0", "нет", "н", "ложь":
