@@ -21,9 +21,9 @@ type GuardOptions struct {
 }
 
 // Guard holds a provider to the contract. It checks questions and answers,
-// ends a call at ctx's deadline or MaxTimeout, and recovers from a panic. It
-// never retries. The error is an *Unavailable, unless the request is malformed
-// or ctx was cancelled. All users of a provider should share one Guard.
+// holds the deadline to MaxTimeout, refuses a late answer, and recovers from a
+// panic. It never retries. The error is an *Unavailable, unless the request is
+// malformed or ctx was cancelled. A provider's users should share one Guard.
 func Guard(p Provider, options GuardOptions) Provider {
 	if options.Remote {
 		p = &remote{provider: checked{p}, slots: make(chan struct{}, RemoteLimit)}
@@ -87,18 +87,25 @@ func (r *remote) Decide(ctx context.Context, req Request) (Result, error) {
 	if err := r.breaker.refusal(); err != nil {
 		return Result{}, err
 	}
+	queued := time.Now()
 	if err := r.acquire(ctx); err != nil {
 		return Result{}, err
 	}
+	defer func() { <-r.slots }()
+	deadline, _ := ctx.Deadline()
+	starved := time.Since(queued) > time.Until(deadline)
+
 	// The circuit may have opened during the wait.
 	trial, err := r.breaker.admit()
 	if err != nil {
-		<-r.slots
 		return Result{}, err
 	}
 	result, err := r.provider.Decide(ctx, req)
+	if u, ok := errors.AsType[*Unavailable](err); ok && u.Cause == Deadline && starved {
+		// The queue took most of the time. A burst must not open the circuit on a sound server.
+		err = overloaded()
+	}
 	r.breaker.record(trial, err)
-	<-r.slots
 	return result, err
 }
 
@@ -114,7 +121,11 @@ func (r *remote) acquire(ctx context.Context) error {
 	if errors.Is(ctx.Err(), context.Canceled) {
 		return ctx.Err()
 	}
-	return &Unavailable{Cause: Overloaded, Detail: fmt.Sprintf("%d calls were in flight until the deadline", RemoteLimit)}
+	return overloaded()
+}
+
+func overloaded() error {
+	return &Unavailable{Cause: Overloaded, Detail: fmt.Sprintf("the time went on waiting behind %d other calls", RemoteLimit)}
 }
 
 // ended returns the error for a call whose context is done.

@@ -33,11 +33,13 @@ func (s *size) add(entry any) error {
 	if reflect.Indirect(reflect.ValueOf(entry)).Kind() == reflect.Struct {
 		return nil
 	}
-	data, err := json.Marshal(entry)
-	if err != nil || !bytes.ContainsAny(data[:1], `"{[n`) {
-		return errNotEntry // err could quote the state
+	var data bytes.Buffer
+	e := json.NewEncoder(&data)
+	e.SetEscapeHTML(false) // which would count each < as six bytes
+	if e.Encode(entry) != nil || !bytes.ContainsAny(data.Bytes()[:1], `"{[n`) {
+		return errNotEntry // the encoder's error could quote the state
 	}
-	s.addJSON(data)
+	s.addJSON(data.Bytes())
 	return nil
 }
 
