@@ -30,6 +30,9 @@ type config struct {
 	Heads        int     `json:"num_attention_heads"`
 	Positions    int     `json:"max_position_embeddings"`
 	Epsilon      float32 `json:"layer_norm_eps"`
+
+	Buckets int               `json:"position_buckets"` // DeBERTa
+	Labels  map[string]string `json:"id2label"`
 }
 
 // A builder adds a checkpoint's layers to a graph.
@@ -54,6 +57,8 @@ func Convert(configJSON []byte, safetensors io.ReaderAt, weights io.Writer) ([]b
 	switch b.Type {
 	case "bert":
 		model = b.sentenceEncoder()
+	case "deberta-v2":
+		model = b.classifier()
 	default:
 		return nil, fmt.Errorf("cannot convert a model of type %q", b.Type)
 	}

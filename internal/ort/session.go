@@ -14,6 +14,9 @@ import (
 	binding "github.com/yalue/onnxruntime_go"
 )
 
+// Supported says that this build can run models.
+const Supported = true
+
 var loading sync.Mutex
 
 // Load loads the shared library, and returns its version. The first that loads

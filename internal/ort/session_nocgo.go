@@ -4,6 +4,9 @@ package ort
 
 import "context"
 
+// Supported says that this build can run models.
+const Supported = false
+
 // A Session cannot be had without cgo.
 type Session struct{}
 

@@ -1,0 +1,93 @@
+package catalog
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gatebot/internal/download"
+)
+
+// A Store is the folder that models are downloaded to.
+type Store struct {
+	Dir string
+	// Runtime is the owner's own ONNX Runtime library, if any.
+	Runtime string
+}
+
+// NewStore returns the store in dir, or by default in the user's cache folder.
+func NewStore(dir, runtime string) (Store, error) {
+	if dir == "" {
+		cache, err := os.UserCacheDir()
+		if err != nil {
+			return Store{}, fmt.Errorf("there is nowhere to keep models (%w); set decision.onnx.dir", err)
+		}
+		dir = filepath.Join(cache, "gatebot", "models")
+	}
+	return Store{dir, runtime}, nil
+}
+
+// A Model is an entry and the place of its files, which may be missing.
+type Model struct {
+	Entry
+	Dir string
+	// own says that Dir is the owner's folder, not the store's.
+	own bool
+}
+
+// Model finds a model by its id or its folder's path. A folder is a copy of an
+// entry's if it has the same graph, and otherwise any zero-shot model.
+func (s Store) Model(name string) (Model, error) {
+	if !filepath.IsAbs(name) && !strings.HasPrefix(name, ".") {
+		e, err := Find(name)
+		return Model{Entry: e, Dir: filepath.Join(s.Dir, e.ID)}, err
+	}
+	dir, err := filepath.Abs(name)
+	for _, e := range Entries {
+		if c := e.Conversion; c != nil && hasSize(c.Graph, dir) && c.Graph.Check(c.Graph.Path(dir)) == nil {
+			return Model{e, dir, true}, err
+		}
+	}
+	return Model{Entry{ID: filepath.Base(dir), Kind: ZeroShot}, dir, true}, err
+}
+
+// Present reports whether the files seem to be there, without reading them.
+func (m Model) Present() bool {
+	return !slices.ContainsFunc(m.Files(), func(f download.File) bool { return !hasSize(f, m.Dir) })
+}
+
+func hasSize(f download.File, dir string) bool {
+	info, err := os.Stat(f.Path(dir))
+	return err == nil && info.Size() == f.Size
+}
+
+// Verify checks each file against its hash. The error names the fix.
+func (m Model) Verify() error {
+	fix := "run `" + m.downloadCommand() + "`"
+	if m.own {
+		fix += " and copy its folder again"
+	}
+	for _, f := range m.Files() {
+		switch err := f.Check(f.Path(m.Dir)); {
+		case errors.Is(err, fs.ErrNotExist):
+			return fmt.Errorf("the model %s is not downloaded (%s is missing); %s", m.ID, f.Path(m.Dir), fix)
+		case errors.Is(err, download.ErrMismatch):
+			return fmt.Errorf("%s is corrupt or out of date; %s", f.Path(m.Dir), fix)
+		case err != nil:
+			return err
+		}
+	}
+	return nil
+}
+
+// downloadCommand fetches the model and the runtime, or for a folder just the runtime.
+func (m Model) downloadCommand() string {
+	if m.Repo == "" {
+		return "gatebot models download " + RuntimeID
+	}
+	return "gatebot models download " + m.ID
+}
