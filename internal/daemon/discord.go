@@ -5,8 +5,9 @@ import (
 	"net/http"
 
 	"gatebot/channels"
-	"gatebot/channels/discord"
+	"gatebot/internal/discordapi"
 	"gatebot/internal/proxy"
+	discordproxy "gatebot/internal/proxy/discord"
 )
 
 // openDiscord returns nil if the config has no Discord bot.
@@ -15,12 +16,31 @@ func (d *Daemon) openDiscord() (*platform, error) {
 	if account.Token == "" {
 		return nil, nil
 	}
-	channel, err := discord.New(discord.Config{Token: account.Token, APIURL: account.APIURL, Log: d.log})
+	client, err := discordapi.New(account.Token, account.APIURL, d.log)
 	if err != nil {
 		return nil, err
 	}
-	newProxy := func(context.Context, channels.Identity, proxy.Feed, proxy.Mark) (http.Handler, error) {
-		return http.NotFoundHandler(), nil
+	channel := &discordChannel{Client: client}
+	newProxy := func(_ context.Context, me channels.Identity, feed proxy.Feed, mark proxy.Mark) (http.Handler, error) {
+		channel.proxy = discordproxy.New(discordproxy.Config{
+			Client: client, Me: me, Feed: feed, Mark: mark, Log: d.log,
+			Allowed: func(chat channels.Chat) bool { return d.pipeline.Settings().Config.Policy(chat).Allowed },
+		})
+		return channel.proxy, nil
 	}
 	return &platform{name: "discord", channel: channel, newProxy: newProxy}, nil
+}
+
+// A discordChannel closes the assistant's gateway with its own. The HTTP server
+// does not wait for sockets, and their last confirmations must reach the store.
+type discordChannel struct {
+	*discordapi.Client
+	proxy *discordproxy.Proxy
+}
+
+func (c *discordChannel) Receive(ctx context.Context, cursor string, accept func(context.Context, channels.Batch) error) error {
+	if c.proxy != nil {
+		defer c.proxy.Close()
+	}
+	return c.Client.Receive(ctx, cursor, accept)
 }

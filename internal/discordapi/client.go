@@ -13,7 +13,10 @@ package discordapi
 import (
 	"cmp"
 	"context"
+	"crypto/hmac"
+	"crypto/sha256"
 	"crypto/subtle"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -124,6 +127,13 @@ func (c *Client) Root() *url.URL { return c.root.JoinPath() }
 
 // Transport returns the pool of connections to Discord.
 func (c *Client) Transport() http.RoundTripper { return c.files.Transport }
+
+// Sign returns a word for text that only a holder of the token can make.
+func (c *Client) Sign(text string) string {
+	mac := hmac.New(sha256.New, []byte(c.token))
+	mac.Write([]byte(text))
+	return hex.EncodeToString(mac.Sum(nil)[:16])
+}
 
 // HasToken reports whether token, with or without "Bot ", is this bot's.
 func (c *Client) HasToken(token string) bool {

@@ -91,6 +91,21 @@ func (d *directory) chat(channelID, guildID string) channels.Chat {
 	return chat
 }
 
+// Chat says where a channel is, from what is already known.
+func (c *Client) Chat(channelID, guildID string) channels.Chat {
+	return c.directory.chat(channelID, guildID)
+}
+
+// Member fetches someone's nickname and roles in a server.
+func (c *Client) Member(ctx context.Context, guildID, userID string) (json.RawMessage, error) {
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
+	var found json.RawMessage
+	path := "/guilds/" + parseSnowflake(guildID).String() + "/members/" + parseSnowflake(userID).String()
+	err := c.call(ctx, request{method: http.MethodGet, path: path, patience: 2 * time.Second}, &found)
+	return found, err
+}
+
 // lookUp asks Discord about a channel that the gateway has not described, such
 // as a thread that was archived when the session began.
 func (c *Client) lookUp(ctx context.Context, channelID string) {

@@ -43,10 +43,11 @@ type sharing struct {
 
 	mu       sync.Mutex
 	listener Observer
+	base     Intents // what every session asks for
 	wanted   Intents
 	granted  Intents       // to the latest session
 	refusal  int           // the code with which wanted was last cut back
-	changed  chan struct{} // closed and replaced when the three above change
+	changed  chan struct{} // closed and replaced when wanted or granted changes
 	presence json.RawMessage
 	relayed  bool // the assistant has sent something in this session
 }
@@ -59,16 +60,20 @@ func newSharing() sharing {
 		outbox:   make(chan Frame, outboxSize),
 		widened:  make(chan struct{}, 1),
 		listener: nobody{},
+		base:     ownIntents,
 		wanted:   ownIntents,
 		changed:  make(chan struct{}),
 	}
 }
 
-// Observe sets the one observer. It comes before Receive.
+// Observe sets the one observer. It comes before Receive. Sessions then ask for
+// every intent that needs no permission, so that few assistants need a new one.
 func (c *Client) Observe(o Observer) {
 	c.sharing.mu.Lock()
 	defer c.sharing.mu.Unlock()
 	c.sharing.listener = o
+	c.sharing.base |= freeIntents
+	c.sharing.wanted |= freeIntents
 }
 
 // Relay queues a frame for Discord, and reports whether there was room. A
@@ -195,15 +200,15 @@ func (s *sharing) retreat(refused Intents, code int) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	switch {
-	case s.relayed:
+	case s.relayed: // such as a request for members, without their intent
 		s.relayed = false
 		return true
-	case refused == ownIntents:
+	case refused == s.base:
 		return false
 	case refused == s.granted:
-		s.wanted = ownIntents
+		s.wanted = s.base
 	default:
-		s.wanted = s.granted | ownIntents
+		s.wanted = s.granted | s.base
 	}
 	s.refusal = code
 	s.notify()

@@ -63,6 +63,15 @@ const ownIntents = discordgo.IntentGuilds | discordgo.IntentMessageContent |
 	discordgo.IntentGuildMessages | discordgo.IntentGuildMessageReactions |
 	discordgo.IntentDirectMessages | discordgo.IntentDirectMessageReactions
 
+// The intents that discordgo lacks.
+const (
+	IntentGuildPolls  Intents = 1 << 24
+	IntentDirectPolls Intents = 1 << 25
+)
+
+// freeIntents is all that need not be switched on in the developer portal.
+const freeIntents = discordgo.IntentsAllWithoutPrivileged | IntentGuildPolls | IntentDirectPolls
+
 // stored reports whether events of this kind are still worth having after a
 // restart: messages, edits, deletes, reactions and votes.
 func stored(kind string) bool { return strings.HasPrefix(kind, "MESSAGE_") }

@@ -59,6 +59,7 @@ func (f *Fault) strike(w http.ResponseWriter) {
 	body := Object{"message": http.StatusText(f.Status), "code": f.Code}
 	if f.Status == http.StatusTooManyRequests {
 		body["retry_after"], body["global"] = f.RetryAfter.Seconds(), false
+		w.Header().Set("Via", "1.1 google") // without it, clients take a 429 for a ban
 		w.Header().Set("Retry-After", strconv.Itoa(int(f.RetryAfter.Seconds())+1))
 	}
 	respond(w, f.Status, body)

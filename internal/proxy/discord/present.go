@@ -1,0 +1,145 @@
+package discord
+
+import (
+	"encoding/json"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/bwmarrin/discordgo"
+
+	"gatebot/channels"
+	"gatebot/internal/discordapi"
+	"gatebot/internal/proxy"
+)
+
+// pump moves the feed into a session, from the first item that is unconfirmed.
+func (p *Proxy) pump(s *session) {
+	var after int64
+	for s.alive.Err() == nil {
+		pr := presenter{Proxy: p, to: s, members: map[[2]string]json.RawMessage{}}
+		for _, item := range p.Feed.Next(s.alive, after, window) {
+			if kind, data := pr.present(item); data != nil {
+				s.push(frame{kind: kind, data: p.localLinks(data, s.base), item: item.Seq})
+			} else {
+				s.skip(item.Seq)
+			}
+			after = item.Seq
+		}
+		s.await(s.alive, math.MaxInt64, window)
+	}
+}
+
+// A presenter prepares one batch of the feed for a session.
+type presenter struct {
+	*Proxy
+	to      *session
+	members map[[2]string]json.RawMessage // by server and user
+}
+
+// present returns an item as the assistant is to get it, or no data if it is not to.
+func (p presenter) present(item proxy.Item) (kind string, data []byte) {
+	e, wake := item.Event, item.Wake
+	if item.Resend != nil {
+		e, wake = *item.Resend, true
+	}
+	if !covers(p.to.intents, e.Kind, e.Chat.Private) {
+		return "", nil
+	}
+	if e.Kind != discordapi.MessageCreate && e.Kind != discordapi.MessageUpdate {
+		return e.Kind, e.Raw
+	}
+	message, own := parseObject(e.Raw), e.UserID == p.Me.ID
+	id, marking := message.text("id"), p.Mark != proxy.MarkNone
+	// A link preview comes with no verdict, and repeats the whole of a message
+	// that may have been withheld.
+	if _, shown := p.shown.get(id); e.Kind == discordapi.MessageUpdate && e.Message == nil && !own && !shown {
+		return "", nil
+	}
+	p.shown.put(id, struct{}{})
+
+	if kind = e.Kind; wake && (item.Resend != nil || kind == discordapi.MessageUpdate) {
+		kind, message["edited_timestamp"] = discordapi.MessageCreate, marshal(nil)
+		if marking {
+			message["id"] = marshal(p.aliases.add(message.text("channel_id"), id))
+		}
+	}
+	if e.Chat.Private {
+		return kind, marshal(message)
+	}
+	if !message.has("guild_id") {
+		p.locate(message, e)
+	}
+	if !wake && p.to.intents&discordgo.IntentMessageContent == 0 {
+		p.blank(message)
+	}
+	switch {
+	case marking && wake:
+		p.addMark(message, e.Message)
+	case marking && !own:
+		// Assistants take "@everyone", and a role that they hold, for a mention.
+		message["mention_everyone"], message["mention_roles"] = marshal(false), emptyList
+	}
+	return kind, marshal(message)
+}
+
+// locate adds what a message fetched from the history lacks. Assistants check
+// the roles in member against their allow-lists.
+func (p presenter) locate(message object, e channels.Event) {
+	message["guild_id"] = marshal(e.Chat.Guild)
+	if e.Message == nil || message.has("webhook_id") {
+		return
+	}
+	key := [2]string{e.Chat.Guild, e.UserID}
+	member, asked := p.members[key]
+	if !asked {
+		var err error
+		if member, err = p.Client.Member(p.to.alive, e.Chat.Guild, e.UserID); err != nil {
+			p.Log.Debug("could not look up the roles of a missed message's author", "error", err)
+		}
+		p.members[key] = member
+	}
+	if member != nil {
+		message["member"] = member
+	}
+}
+
+// blank hides what Discord hides from a session without the content intent.
+func (p presenter) blank(message object) {
+	if message.text("author", "id") == p.Me.ID || p.mentioned(message) {
+		return
+	}
+	message["content"] = marshal("")
+	message["embeds"], message["attachments"], message["components"] = emptyList, emptyList, emptyList
+	delete(message, "poll")
+	delete(message, "message_snapshots")
+	if message.has("referenced_message") {
+		parent := parseObject(message["referenced_message"])
+		p.blank(parent)
+		message["referenced_message"] = marshal(parent)
+	}
+}
+
+func (p presenter) mentioned(message object) bool {
+	return slices.ContainsFunc(message.list("mentions"), func(user json.RawMessage) bool {
+		return parseObject(user).text("id") == p.Me.ID
+	})
+}
+
+// addMark makes message mention the bot. m is what the gate read in it.
+func (p presenter) addMark(message object, m *channels.Message) {
+	if !p.mentioned(message) {
+		message["mentions"] = marshal(append(message.list("mentions"), p.to.self))
+	}
+	text, tag := message.text("content"), "<@"+p.Me.ID+">"
+	if m != nil && m.Transcript != "" {
+		text = strings.TrimSpace(text + "\n" + m.Transcript)
+	}
+	typed := strings.Contains(text, tag) || strings.Contains(text, "<@!"+p.Me.ID+">")
+	command := m != nil && m.Command != nil // which must stay at the start
+	// OpenClaw fetches a message with no text again, and would lose a hidden mark.
+	if text == "" || p.Mark == proxy.MarkTyped && !typed && !command {
+		text = strings.TrimSuffix(tag+" "+text, " ")
+	}
+	message["content"] = marshal(text)
+}

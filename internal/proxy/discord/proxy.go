@@ -1,0 +1,157 @@
+// Package discord serves Discord's API to a proxied assistant. REST calls stream
+// through. Gateway sessions are our own: messages come from the gate's feed, and
+// every other event straight from the channel's session with Discord.
+package discord
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"log/slog"
+	"net/http"
+	"net/netip"
+	"regexp"
+	"strings"
+	"sync"
+
+	"gatebot/channels"
+	"gatebot/internal/discordapi"
+	"gatebot/internal/proxy"
+)
+
+// Config sets up a Proxy.
+type Config struct {
+	// Client is the channel. The assistant must present its token.
+	Client *discordapi.Client
+	Me     channels.Identity
+	Feed   proxy.Feed
+	Mark   proxy.Mark
+	// Allowed says where interactions are served, as they do not pass the gate.
+	Allowed func(channels.Chat) bool
+	Log     *slog.Logger
+}
+
+// A Proxy is an http.Handler for /api/, /gateway and /files/.
+type Proxy struct {
+	Config
+	hosts   []fileHost
+	aliases *aliases
+	// shown has the ids of the messages that the assistant was last given.
+	shown *recent[struct{}]
+	// callers has the addresses from which the token last came.
+	callers *recent[struct{}]
+
+	// open ends when the gateway closes for good, with a closing as its cause.
+	open    context.Context
+	shut    context.CancelCauseFunc
+	running sync.WaitGroup
+
+	mu      sync.Mutex
+	world   *world   // nil until Discord's first READY
+	session *session // the assistant's latest, which may have ended
+}
+
+// New makes no request. It comes before the client's Receive.
+func New(cfg Config) *Proxy {
+	cfg.Log = cmp.Or(cfg.Log, slog.Default())
+	p := &Proxy{
+		Config: cfg, hosts: fileHosts(cfg.Client), aliases: newAliases(),
+		shown: newRecent[struct{}](1000), callers: newRecent[struct{}](16),
+	}
+	p.open, p.shut = context.WithCancelCause(context.Background())
+	cfg.Client.Observe(observer{p})
+	return p
+}
+
+// Close ends the gateway, once the assistant has had a moment to say what it
+// has received. REST calls are still served.
+func (p *Proxy) Close() {
+	p.mu.Lock()
+	p.shut(closing{discordapi.CloseTimedOut, "gatebot is stopping"})
+	p.mu.Unlock()
+	p.running.Wait()
+}
+
+var (
+	apiPath    = regexp.MustCompile(`^/api(?:/v\d+)?(/.*)$`)
+	dotSegment = regexp.MustCompile(`(^|[/\\])\.\.?([/\\]|$)`)
+	// ownSecret matches the routes that carry a token of their own.
+	ownSecret = regexp.MustCompile(`^/(interactions|webhooks)/\d+/[^/]+`)
+)
+
+func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	switch path, api := r.URL.Path, apiPath.FindStringSubmatch(r.URL.Path); {
+	case dotSegment.MatchString(path):
+		refuse(w, http.StatusNotFound, "the path has a dot segment")
+	case api != nil:
+		p.call(w, r, strings.TrimSuffix(api[1], "/"))
+	case path == "/gateway" || path == "/gateway/":
+		p.serveGateway(w, r)
+	case strings.HasPrefix(path, "/files/"):
+		p.relayFile(w, r)
+	default:
+		refuse(w, http.StatusNotFound, "after the proxy's URL comes /api/v10/<route> or /gateway")
+	}
+}
+
+func (p *Proxy) call(w http.ResponseWriter, r *http.Request, route string) {
+	switch {
+	case route == "/gateway":
+		reply(w, http.StatusOK, map[string]any{"url": gatewayURL(baseURL(r))})
+	case !p.admits(r, route):
+		refuse(w, http.StatusUnauthorized, "gatebot serves only the bot whose token it was given")
+	case route == "/gateway/bot":
+		// A session with us costs none of Discord's daily allowance.
+		limit := map[string]int{"total": 1000, "remaining": 1000, "reset_after": 0, "max_concurrency": 1}
+		reply(w, http.StatusOK, map[string]any{"url": gatewayURL(baseURL(r)), "shards": 1, "session_start_limit": limit})
+	default:
+		p.relayCall(w, r, route)
+	}
+}
+
+// admits checks the token. Clients answer interactions and use webhooks without
+// it, which is allowed from this machine and from wherever it has been shown.
+func (p *Proxy) admits(r *http.Request, route string) bool {
+	if token := r.Header.Get("Authorization"); token != "" {
+		return p.authenticate(token, caller(r))
+	}
+	_, known := p.callers.get(caller(r).String())
+	return ownSecret.MatchString(route) && (known || caller(r).IsLoopback())
+}
+
+func (p *Proxy) authenticate(token string, from netip.Addr) bool {
+	ok := p.Client.HasToken(token)
+	if ok {
+		p.callers.put(from.String(), struct{}{})
+	}
+	return ok
+}
+
+func caller(r *http.Request) netip.Addr {
+	address, _ := netip.ParseAddrPort(r.RemoteAddr)
+	return address.Addr().Unmap()
+}
+
+// baseURL returns the proxy's URL as the caller wrote it, which may be all that
+// it can reach or will trust.
+func baseURL(r *http.Request) string {
+	scheme := "http://"
+	if r.TLS != nil || r.Header.Get("X-Forwarded-Proto") == "https" {
+		scheme = "https://"
+	}
+	path, _, _ := strings.Cut(r.RequestURI, "?")
+	path = strings.TrimPrefix(path, scheme+r.Host) // a request may name its host here too
+	return scheme + r.Host + strings.TrimSuffix(path, r.URL.EscapedPath())
+}
+
+func gatewayURL(base string) string { return "ws" + strings.TrimPrefix(base, "http") + "/gateway" }
+
+func reply(w http.ResponseWriter, status int, body any) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(body)
+}
+
+func refuse(w http.ResponseWriter, status int, why string) {
+	reply(w, status, map[string]any{"code": 0, "message": http.StatusText(status) + ": " + why})
+}

@@ -1,0 +1,102 @@
+package discord
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"log/slog"
+	"net/http"
+	"net/http/httputil"
+	"net/url"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"gatebot/internal/httpx"
+)
+
+// maxJSON bounds the bodies that are read whole. A larger one passes unchanged.
+const maxJSON = 8 << 20
+
+// speaks matches the routes on which a POST or PATCH may return the bot's message.
+var speaks = regexp.MustCompile(`^/(channels/\d+/(messages(/\d+)?|threads)$|webhooks/|interactions/)`)
+
+func (p *Proxy) relayCall(w http.ResponseWriter, r *http.Request, route string) {
+	base, swaps := baseURL(r), p.aliases.on(route)
+	target, err := url.Parse(p.Client.Root().String() + swaps.text(strings.TrimPrefix(r.URL.EscapedPath(), "/api")))
+	if err != nil {
+		refuse(w, http.StatusBadRequest, "the path is malformed")
+		return
+	}
+	target.RawQuery = swaps.text(r.URL.RawQuery)
+	if len(swaps) > 0 {
+		r.Body = &swapReader{ReadCloser: r.Body, swaps: swaps}
+	}
+	if err := editJSON(r.Header, &r.Body, &r.ContentLength, func(data []byte) []byte { return p.publicLinks(data, base) }); err != nil {
+		refuse(w, http.StatusBadRequest, "the body was cut short")
+		return
+	}
+	r.Header.Del("Accept-Encoding") // so that we can read the answer
+	p.relay(w, r, target, func(resp *http.Response) error {
+		return editJSON(resp.Header, &resp.Body, &resp.ContentLength, func(data []byte) []byte {
+			if resp.StatusCode < 300 && (r.Method == http.MethodPost || r.Method == http.MethodPatch) && speaks.MatchString(route) {
+				p.listen(r.Context(), data)
+			}
+			return p.localLinks(data, base)
+		})
+	})
+}
+
+// listen tells the gate what the assistant said. Discord's echo will not do, as
+// it looks the same for every agent on this account.
+func (p *Proxy) listen(ctx context.Context, answer []byte) {
+	// A new forum post and an answered interaction each wrap their message.
+	o := parseObject(answer)
+	for _, data := range [][]byte{answer, o["message"], parseObject(o["resource"])["message"]} {
+		if m, ok := p.Client.Own(ctx, data); ok {
+			p.Feed.Said(m)
+		}
+	}
+}
+
+func (p *Proxy) relay(w http.ResponseWriter, r *http.Request, target *url.URL, modify func(*http.Response) error) {
+	relay := httputil.ReverseProxy{
+		Rewrite:        func(r *httputil.ProxyRequest) { r.Out.URL, r.Out.Host = target, "" },
+		Transport:      p.Client.Transport(),
+		ModifyResponse: modify,
+		ErrorHandler:   p.hangUp,
+		ErrorLog:       slog.NewLogLogger(p.Log.Handler(), slog.LevelDebug),
+	}
+	relay.ServeHTTP(w, r)
+}
+
+// hangUp gives the client a network error for a network error. An answer of our
+// own could pass for Discord's word on whether the call took effect.
+func (p *Proxy) hangUp(_ http.ResponseWriter, _ *http.Request, err error) {
+	if !errors.Is(err, context.Canceled) {
+		p.Log.Debug("could not relay the assistant's call to Discord", "error", httpx.Scrub(err))
+	}
+	panic(http.ErrAbortHandler)
+}
+
+// editJSON replaces the body of a request or response, if it is JSON.
+func editJSON(header http.Header, body *io.ReadCloser, length *int64, edit func([]byte) []byte) error {
+	if *length == 0 || !strings.HasPrefix(header.Get("Content-Type"), "application/json") {
+		return nil
+	}
+	data, err := io.ReadAll(io.LimitReader(*body, maxJSON))
+	if err != nil {
+		return err
+	}
+	if len(data) > 0 && len(data) < maxJSON {
+		data = edit(data)
+		*length = int64(len(data))
+		header.Set("Content-Length", strconv.Itoa(len(data)))
+	}
+	*body = struct {
+		io.Reader
+		io.Closer
+	}{io.MultiReader(bytes.NewReader(data), *body), *body}
+	return nil
+}
