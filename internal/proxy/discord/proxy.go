@@ -73,7 +73,8 @@ func (p *Proxy) Close() {
 }
 
 var (
-	apiPath    = regexp.MustCompile(`^/api(?:/v\d+)?(/.*)$`)
+	// The proxy's URL may stand for "https://discord.com" or for its "/api".
+	apiPath    = regexp.MustCompile(`^(?:/api(?:/v\d+)?|/v\d+)(/.*)$`)
 	dotSegment = regexp.MustCompile(`(^|[/\\])\.\.?([/\\]|$)`)
 	// ownSecret matches the routes that carry a token of their own.
 	ownSecret = regexp.MustCompile(`^/(interactions|webhooks)/\d+/[^/]+`)
