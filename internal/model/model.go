@@ -5,30 +5,63 @@ package model
 import (
 	"context"
 	_ "embed" // the shipped weights
-	"math"
 	"reflect"
-	"unicode"
+	"slices"
+	"sync"
 
 	"gatebot/decision"
 	"gatebot/gate"
+	"gatebot/internal/model/learn"
 	"gatebot/internal/scene"
 )
 
-//go:embed weights/builtin.bin
-var builtinWeights string
-
-const buckets = 1 << 15
-
 // A Model is a trained decision.Provider. It is safe for concurrent use.
-type Model struct{ weights string }
-
-// Builtin returns the model that is embedded in the binary.
-func Builtin() *Model { return &Model{builtinWeights} }
-
-// Thresholds returns the thresholds that the model was trained with.
-func (m *Model) Thresholds() gate.Thresholds {
-	return gate.Thresholds{Reply: 0.3, NotForBot: 0.9, Route: 0.6}
+type Model struct {
+	weights  *weights
+	embedder Embedder
 }
+
+// An Embedder is a sentence encoder.
+type Embedder interface {
+	// Embed returns a vector of unit length.
+	Embed(ctx context.Context, text string) ([]float32, error)
+}
+
+// These are written by `go run ./internal/model/rebuild`.
+var (
+	//go:embed weights/builtin.model
+	builtinFile []byte
+	//go:embed weights/multilingual-minilm.model
+	headFile []byte
+
+	builtin, head = shipped(builtinFile), shipped(headFile)
+)
+
+func shipped(file []byte) func() *Model {
+	return sync.OnceValue(func() *Model {
+		m, err := Parse(file)
+		if err != nil {
+			panic("the shipped weights are unusable: " + err.Error())
+		}
+		return m
+	})
+}
+
+// Builtin returns the model that needs nothing but the binary.
+func Builtin() *Model { return builtin() }
+
+// ForEncoder returns the shipped model that reads a sentence encoder. It
+// decides only once it has been given one through With.
+func ForEncoder() *Model { return head() }
+
+// Encoder returns the id of the encoder that the model needs, or "".
+func (m *Model) Encoder() string { return m.weights.Encoder }
+
+// With returns the model, reading e.
+func (m *Model) With(e Embedder) *Model { return &Model{m.weights, e} }
+
+// Thresholds returns the thresholds that the model was trained for.
+func (m *Model) Thresholds() gate.Thresholds { return m.weights.Thresholds }
 
 var rubric = gate.DefaultRubric().Questions()
 
@@ -36,7 +69,7 @@ var rubric = gate.DefaultRubric().Questions()
 // the gate's default rubric.
 func Supports(questions []decision.Question) error {
 	for _, q := range questions {
-		if !reflect.DeepEqual(q, rubric[0]) && !reflect.DeepEqual(q, rubric[1]) {
+		if !slices.ContainsFunc(rubric, func(r decision.Question) bool { return q.Type == r.Type && reflect.DeepEqual(q, r) }) {
 			return unsupported("a trained model answers only the gate's default questions; for others, choose a zero-shot or remote model")
 		}
 	}
@@ -48,7 +81,7 @@ func unsupported(detail string) error {
 }
 
 // Decide implements decision.Provider.
-func (m *Model) Decide(_ context.Context, req decision.Request) (decision.Result, error) {
+func (m *Model) Decide(ctx context.Context, req decision.Request) (decision.Result, error) {
 	if err := Supports(req.Questions); err != nil {
 		return decision.Result{}, err
 	}
@@ -56,40 +89,47 @@ func (m *Model) Decide(_ context.Context, req decision.Request) (decision.Result
 	if err != nil {
 		return decision.Result{}, unsupported(err.Error())
 	}
-	known := 0
-	for _, r := range s.Message.Text {
-		if unicode.In(r, unicode.Latin, unicode.Cyrillic) {
-			known++
-		} else if unicode.IsLetter(r) {
-			known--
-		}
+	if m.weights.Vocabulary.Foreign(s.Message.Text) {
+		return decision.Result{}, unsupported("this model knows only English and Russian")
 	}
-	if known < -1 {
-		return decision.Result{}, unsupported("builtin knows only English and Russian")
+	in, err := m.read(ctx, s)
+	if err != nil {
+		return decision.Result{}, err
 	}
-	var z [2]float64
-	for _, f := range s.Features() {
-		for k := range z {
-			z[k] += float64(int8(m.weights[f%buckets*2+uint32(k)])) / 32
-		}
-	}
-	reply, team := sigmoid(z[0]), sigmoid(z[1])
-	p := []float64{reply * (1 - team), reply * team, 1 - reply}
-	best := 0
-	for i := range p {
-		if p[i] > p[best] {
-			best = i
-		}
-	}
-	result := decision.Result{Model: req.Model, Answers: map[string]decision.Answer{}}
-	for _, q := range req.Questions {
-		if q.Type == decision.Boolean {
-			result.Answers[q.ID] = decision.Answer{Type: q.Type, ProbabilityTrue: reply}
-		} else {
-			result.Answers[q.ID] = decision.Answer{Type: q.Type, Choice: q.Options[best].Label, Probabilities: p}
-		}
-	}
-	return result, nil
+	return decision.Result{Model: req.Model, Answers: answer(req.Questions, m.weights.score(&in))}, nil
 }
 
-func sigmoid(z float64) float64 { return 1 / (1 + math.Exp(-z)) }
+func (m *Model) read(ctx context.Context, s *scene.Scene) (input, error) {
+	in := input{Features: s.Features()}
+	if m.Encoder() == "" {
+		return in, nil
+	}
+	if m.embedder == nil {
+		return in, &decision.Unavailable{Cause: decision.Loading, Detail: "the encoder " + m.Encoder() + " is not loaded"}
+	}
+	vector, err := m.embedder.Embed(ctx, s.Gist())
+	if err != nil {
+		return in, err
+	}
+	if len(vector) != m.weights.Meaning.Inputs() {
+		return in, &decision.Unavailable{Cause: decision.InvalidResponse, Detail: "the encoder is not " + m.Encoder()}
+	}
+	in.vector = spread(vector)
+	return in, nil
+}
+
+func answer(questions []decision.Question, z logOdds) map[string]decision.Answer {
+	reply, long := float64(learn.Sigmoid(z[needsReply])), float64(learn.Sigmoid(z[isLongJob]))
+	answers := make(map[string]decision.Answer, len(questions))
+	for _, q := range questions {
+		a := decision.Answer{Type: q.Type}
+		if q.Type == decision.Boolean {
+			a.ProbabilityTrue = reply
+		} else {
+			a.Probabilities = []float64{reply * (1 - long), reply * long, 1 - reply}
+			a.Choice = q.Options[slices.Index(a.Probabilities, slices.Max(a.Probabilities))].Label
+		}
+		answers[q.ID] = a
+	}
+	return answers
+}

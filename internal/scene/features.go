@@ -1,56 +1,196 @@
 package scene
 
-import "gatebot/channels"
+import (
+	"math"
+	"slices"
 
-// FeatureVersion changes whenever Features would give a scene other values.
-const FeatureVersion = 0
+	"gatebot/channels"
+)
 
-// Features returns the hashes of what is true of the scene.
-func (s *Scene) Features() []uint32 {
-	var f []uint32
-	add := func(seed uint32, text string) { f = append(f, hash(seed, text)) }
-	names := map[string]string{}
-	for _, m := range s.Members {
-		if w := split(nil, m); len(w) > 0 {
-			names[w[0].text] = "<member>"
-		}
-	}
-	for _, m := range s.Assistant {
-		names[fold(m)] = "<assistant>"
-	}
-	setting := "people"
-	if n := len(s.Recent); n > 0 && s.Recent[n-1].Role == channels.Assistant {
-		setting = "answered another"
-		if n > 1 && s.Recent[n-2].Sender == s.Message.Sender {
-			setting = "answered"
-		}
-	}
-	for _, t := range s.Recent {
-		if t.Role == channels.Assistant && t.Text != "" && t.Text[len(t.Text)-1] == '?' {
-			add(1, "assistant asked")
-		}
-	}
-	add(1, setting)
-	if s.Message.To != "" {
-		add(1, "to")
-	}
-	previous := hash(1, "start")
-	for i, w := range split(nil, s.Message.Text) {
-		switch {
-		case names[w.text] != "":
-			w.text = names[w.text]
-		case w.kind != letters:
-			w.text = string('0' + rune(w.kind))
-		}
-		h := hash(2, w.text)
-		f = append(f, h, pair(previous, h), hash(3, w.text[:min(len(w.text), 6)]))
-		if i == 0 {
-			f = append(f, pair(hash(1, setting), h))
-		}
-		if w.pause == '?' {
-			add(4, setting)
-		}
-		previous = h
-	}
+// FeatureVersion names the way that Features are drawn. Owners keep weights
+// that were trained on it, so it must go on giving the same values: a better
+// way is a new version beside it.
+const FeatureVersion = 1
+
+// The turns whose wording a model reads.
+const (
+	OfMessage = iota
+	OfRequest // what the assistant last answered
+	OfAnswer  // what it said
+	OfOwn     // the sender's last turn
+	OfOther   // the last turn by another person
+	Wordings
+)
+
+// Features are a scene as a trained model sees it. None depends on letter case
+// or on what anyone is called.
+type Features struct {
+	// Grams holds the hashed n-grams of each of the turns above.
+	Grams [Wordings][]uint32
+	// Cues describe the message and its place in the conversation. Each is
+	// between 0 and about 1, and every scene has CueCount of them.
+	Cues []float32
+	// AfterAnswer says that the assistant spoke within the last three messages.
+	AfterAnswer bool
+}
+
+// CueCount returns the length of Features.Cues.
+func CueCount() int { return len(new(Scene).Features().Cues) }
+
+// Features reads the scene.
+func (s *Scene) Features() Features {
+	c := s.setting()
+	f := Features{AfterAnswer: c.answer.exists() && c.answer.back <= 3}
+	f.Grams = [...][]uint32{c.message.grams(), c.request.grams(), c.answer.grams(), c.own.grams(), c.other.grams()}
+	v := make(cues, 0, 192)
+	v.wording(&c.message)
+	v.address(s, &c.message)
+	v.assistant(c)
+	v.people(c)
+	v.room(s, c)
+	f.Cues = v
 	return f
+}
+
+type cues []float32
+
+func (v *cues) add(values ...float32) { *v = append(*v, values...) }
+
+func (v *cues) flag(values ...bool) {
+	for _, on := range values {
+		if on {
+			v.add(1)
+		} else {
+			v.add(0)
+		}
+	}
+}
+
+// amount maps a count to a range in which 20 is about 1.
+func amount(n int) float32 { return float32(math.Log1p(float64(n)) / 3) }
+
+// wording describes what kinds of word the message has and opens with.
+func (v *cues) wording(m *reading) {
+	var first, last word
+	var kinds [emoji + 1]bool
+	sentences := 0
+	for i, w := range m.words {
+		if i == 0 || i == 1 && first.class&(assistant|hello|and|youAll) != 0 {
+			first = w
+		}
+		if w.kind != emoji {
+			last = w
+		}
+		if w.endsSentence() && i < len(m.words)-1 {
+			sentences++
+		}
+		kinds[w.kind] = true
+	}
+	for i := range classCount {
+		v.flag(m.classes&^foreign&(1<<i) != 0)
+	}
+	for _, c := range [...]class{question, asks, lookUp, job, chore | imperative, me, you, they | it, thanks | praise, laugh, yes, no, need, small, conditional} {
+		v.flag(first.class&c != 0)
+	}
+	n := len(m.words)
+	v.flag(kinds[:]...)
+	v.flag(n > 0 && m.words[0].class&and != 0, m.asks, last.pause == '?', last.pause == '!', last.pause == ')', n <= 1, n <= 3, n <= 6)
+	v.add(amount(n), amount(sentences))
+}
+
+// address describes whom the message is pointed at.
+func (v *cues) address(s *Scene, m *reading) {
+	var first word
+	if len(m.words) > 1 {
+		first = m.words[0]
+	}
+	// Someone who has not spoken lately is known only by the shape of "nick: hello".
+	stranger := first.class == 0 && (first.pause == ':' || first.pause == ',')
+	quotes := s.ReplyTo != nil
+	v.flag(m.toPerson(), m.calls&member != 0, m.calls&kin != 0, m.calls&firstName != 0, m.calls&assistant != 0,
+		first.class&person != 0, first.class&person != 0 && first.pause != 0, stranger, first.kind == mixed && first.class == 0,
+		quotes && s.ReplyTo.Role == channels.Assistant, quotes && m.toPerson(), quotes && s.ReplyTo.Sender == m.Sender,
+		m.Media != "" || m.Forwarded)
+}
+
+// nearness describes how long ago a turn came, in messages and in time.
+func (v *cues) nearness(t *reading) {
+	v.flag(t.exists(), t.back == 1, t.back == 2)
+	v.add(t.weight(), t.freshness())
+}
+
+// weight falls from 1 as messages come between the turn and the message.
+func (t *reading) weight() float32 {
+	if !t.exists() {
+		return 0
+	}
+	return 3 / float32(t.back+2)
+}
+
+// freshness falls from 1 to a half in five minutes.
+func (t *reading) freshness() float32 {
+	if !t.exists() {
+		return 0
+	}
+	return 300 / (300 + float32(max(0, t.SecondsAgo)))
+}
+
+// assistant describes the assistant's last exchange, and the sender's part in it.
+func (v *cues) assistant(c *setting) {
+	a, m := c.answer, &c.message
+	mine := c.request.exists() && c.request.Sender == m.Sender
+	unanswered := a.exists() && (!c.own.exists() || c.own.back > a.back)
+	v.nearness(a)
+	v.flag(mine, mine && a.back == 1, mine && unanswered, a.asks, a.asks && a.back == 1, a.asks && mine && unanswered,
+		a.exists() && c.call.exists() && c.call.back < a.back, a.exists() && c.own.back == a.back+2, a.Media != "")
+	v.add(amount(len(a.words)), amount(len(c.request.words)), overlap(m, a), overlap(m, c.request))
+}
+
+// people describes whether the sender is in the middle of talking with a person.
+func (v *cues) people(c *setting) {
+	m, own, other := &c.message, c.own, c.other
+	v.nearness(own)
+	v.nearness(c.call)
+	v.flag(own.toPerson(), own.asks, own.back == 1 && own.toPerson(), own.exists() && own == c.request, own.classes&hello != 0, own.Media != "",
+		c.call.asks, c.call.exists() && (!own.exists() || c.call.back < own.back),
+		other.back == 1, other.back == 1 && other.asks, other.back == 1 && other.Media != "", other.back == 1 && own.back == 2,
+		other.toPerson() && !other.callsSender, other.classes&(you|youVerb) != 0, other.classes&(me|meVerb) != 0, other.exists() && other == c.request)
+	v.add(amount(len(own.words)), amount(len(other.words)), overlap(m, own), overlap(m, other))
+}
+
+// room describes the conversation as a whole.
+func (v *cues) room(s *Scene, c *setting) {
+	var own, ownToPeople, toPeople, answers int
+	var shared float32
+	for i := range c.turns {
+		t := &c.turns[i]
+		switch {
+		case t.Role != channels.Person:
+			answers++
+			continue
+		case t.Sender == s.Message.Sender:
+			own++
+			if t.toPerson() {
+				ownToPeople++
+			}
+		default:
+			shared = max(shared, overlap(&c.message, t))
+		}
+		if t.toPerson() {
+			toPeople++
+		}
+	}
+	v.flag(len(c.turns) == 0)
+	v.add(amount(own), amount(ownToPeople), amount(toPeople), amount(answers), shared, amount(len(s.Members)))
+}
+
+// overlap measures how many words of substance two turns share.
+func overlap(a, b *reading) float32 {
+	n := 0
+	for _, w := range a.words {
+		if w.stem != 0 && slices.ContainsFunc(b.words, func(x word) bool { return x.stem == w.stem }) {
+			n++
+		}
+	}
+	return float32(n) / float32(n+1)
 }

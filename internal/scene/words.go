@@ -9,7 +9,10 @@ import (
 // A word is a run of letters and digits, or a link, tag or emoji.
 type word struct {
 	// text is folded: lower case, е for ё, and no apostrophes.
-	text string
+	text  string
+	class class
+	// stem is the hash of its first letters if it is a word of substance, else 0.
+	stem uint32
 	kind kind
 	// pause is the weightiest punctuation between it and the next word, or 0.
 	pause byte

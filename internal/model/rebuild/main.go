@@ -1,107 +1,93 @@
-// Command rebuild trains the shipped weights. Its argument is the folder of public sets.
+// Rebuild trains the shipped models from nothing, and writes their weights.
+// Run it from the repository's root. docs/accuracy.md describes the data.
 package main
 
 import (
-	"bytes"
-	"encoding/json"
+	"context"
+	"errors"
+	"flag"
+	"fmt"
 	"log"
-	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"strings"
 
-	"gatebot/channels"
-	"gatebot/internal/scene"
+	"gatebot/gate"
+	"gatebot/internal/model"
 )
 
-type line struct {
-	Chat, Sender, Role, Text, Label, Kind, Source string
-	ReplyTo                                       string `json:"reply_to"`
-}
+var (
+	public  = flag.String("public", "", "the `folder` that holds the public corpus/ and conversations/")
+	own     = flag.String("data", "internal/model/data", "the `folder` of the project's own chats and labels")
+	out     = flag.String("out", "internal/model/weights", "the `folder` to write the weights to")
+	seed    = flag.Uint64("seed", 1, "the random seed")
+	folder  = flag.String("encoder", "", "the downloaded encoder's `folder`: train its head, and not builtin")
+	library = flag.String("runtime", "", "the ONNX Runtime `library`, for -encoder")
+	cache   = flag.String("cache", "", "a `file` to keep embeddings in between runs")
+	guesses = flag.String("guesses", "", "write each message's cross-validated scores to this `file`")
+	heldOut = flag.String("held-out", "", "only write the real conversations that are never trained on to this `file`, for gatebot eval")
+)
 
-type example struct {
-	features []uint32
-	y        [2]float64
-	weight   float64
-}
-
-func read(pattern string) (lines []line) {
-	paths, _ := filepath.Glob(pattern)
-	for _, path := range paths {
-		data, err := os.ReadFile(path)
-		if err != nil {
-			log.Fatal(err)
-		}
-		for text := range bytes.Lines(data) {
-			var l line
-			if json.Unmarshal(text, &l) == nil {
-				lines = append(lines, l)
-			}
-		}
-	}
-	return lines
-}
+// The thresholds come from the report that this command prints.
+var (
+	builtin = model.Recipe{Thresholds: gate.Thresholds{Reply: 0.15, NotForBot: 1, Route: 0.6}}
+	head    = model.Recipe{Thresholds: gate.Thresholds{Reply: 0.15, NotForBot: 1, Route: 0.6}, Encoder: "multilingual-minilm"}
+)
 
 func main() {
-	rng := rand.New(rand.NewPCG(1, 1))
-	var all []example
-	add := func(s *scene.Scene, label string, weight float64) {
-		e := example{features: s.Features(), weight: weight}
-		if label != "not_for_bot" && label != "human_chat" {
-			e.y[0] = 1
-		}
-		if label == "agent_team" || label == "assistant_task" {
-			e.y[1] = 1
-		}
-		all = append(all, e)
+	flag.Parse()
+	log.SetFlags(0)
+	if err := run(context.Background()); err != nil {
+		log.Fatal("rebuild: ", err)
 	}
-	var earlier []*channels.Message
-	var scenes []*scene.Scene
-	for _, l := range read("internal/model/data/chats/*.jsonl") {
-		m := channels.Message{Sender: channels.Sender{ID: l.Sender, Role: channels.Role(l.Role)}, Text: l.Text}
-		if l.ReplyTo != "" {
-			m.Mentions = []string{"someone"}
-		}
-		if l.Label != "" {
-			s := scene.New(m, earlier[max(0, len(earlier)-30):], []string{"Jarvis", "Джарвис"})
-			scenes = append(scenes, s)
-			add(s, l.Label, 1+float64(strings.Count(l.Label, "_")%2))
-		}
-		earlier = append(earlier, &m)
+}
+
+func run(ctx context.Context) error {
+	if *public == "" {
+		return errors.New("-public must name the folder of public data; see docs/accuracy.md")
 	}
-	for _, l := range read(filepath.Join(os.Args[1], "corpus", "*.jsonl")) {
-		if strings.Contains("nq_open rubq taiga_social_ru topical_chat irc_ubuntu gitter_ru gitter_casual_en", l.Source) {
-			continue
-		}
-		s := *scenes[rng.IntN(len(scenes))]
-		s.Message.Text, s.Message.To = strings.TrimRight(l.Text, "?")+[]string{"", "?"}[rng.IntN(2)], ""
-		add(&s, l.Kind, 0.2)
+	if *heldOut != "" {
+		return writeHeldOut(*heldOut)
 	}
-	const buckets = 1 << 15
-	w, squares := make([]float64, 2*buckets), make([]float64, 2*buckets)
-	for range 5 {
-		for _, i := range rng.Perm(len(all)) {
-			e := all[i]
-			for k := range uint32(1 + e.y[0]) {
-				z := 0.0
-				for _, f := range e.features {
-					z += w[f%buckets*2+k]
-				}
-				g := e.weight * (1/(1+math.Exp(-z)) - e.y[k])
-				for _, f := range e.features {
-					j := f%buckets*2 + k
-					squares[j] += g * g
-					w[j] -= 0.2 * g / math.Sqrt(1+squares[j])
-				}
-			}
+	items, err := gather(ctx)
+	if err != nil {
+		return err
+	}
+	recipe, name := builtin, "builtin"
+	if *folder != "" {
+		recipe, name = head, head.Encoder
+		if err := embed(ctx, items); err != nil {
+			return err
 		}
 	}
-	out := make([]byte, len(w))
-	for i := range w {
-		out[i] = byte(int8(max(-127, min(127, math.Round(w[i]*32)))))
+	recipe.Seed = *seed
+
+	examples := make([]model.Example, len(items))
+	for i, it := range items {
+		examples[i] = it.Example
 	}
-	if err := os.WriteFile("internal/model/weights/builtin.bin", out, 0o644); err != nil {
-		log.Fatal(err)
+	m, guessed := recipe.Fit(examples)
+	for i := range items {
+		items[i].guess = guessed[i]
 	}
+	fmt.Print(report(items, recipe.Thresholds.Reply))
+	if *guesses != "" {
+		if err := writeGuesses(*guesses, items); err != nil {
+			return err
+		}
+	}
+	return os.WriteFile(filepath.Join(*out, name+".model"), m.Bytes(), 0o644)
+}
+
+func gather(ctx context.Context) ([]item, error) {
+	rng := rand.New(rand.NewPCG(*seed, 0))
+	chats, err := readChats(ctx)
+	if err != nil {
+		return nil, err
+	}
+	corpus, err := readCorpora(rng)
+	if err != nil {
+		return nil, err
+	}
+	return mix(chats, corpus, rng), nil
 }

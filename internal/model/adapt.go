@@ -1,0 +1,215 @@
+package model
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"gatebot/gate"
+	"gatebot/internal/model/learn"
+)
+
+// leastLabels is how many messages of each kind, needing a reply and not,
+// cross-validation needs to say anything.
+const leastLabels = 5
+
+// A Tally counts the cases that a model got right.
+type Tally struct {
+	Right int `json:"right"`
+	Of    int `json:"of"`
+}
+
+func (t *Tally) add(right bool) {
+	if t.Of++; right {
+		t.Right++
+	}
+}
+
+// A Standing is how a model does on the owner's labels. Heard and Muted leave
+// out the messages that the gate's rules decide.
+type Standing struct {
+	Heard Tally `json:"heard"`
+	Muted Tally `json:"muted"`
+	Route Tally `json:"route"`
+
+	// loss is the sum of the log losses.
+	loss float64
+}
+
+// An Adaptation is the outcome of Adapt.
+type Adaptation struct {
+	// Model is the adapted model, or nil if it was no better.
+	Model *Model `json:"-"`
+	// Before is the standing of the model as it was. After is cross-validated:
+	// each message is judged by a model that was not shown it.
+	Before Standing `json:"before"`
+	After  Standing `json:"after"`
+	// Foreign counts the examples left out for their language.
+	Foreign int `json:"foreign"`
+}
+
+// Adapt teaches the model the owner's labels, if cross-validation says that it
+// gains by them. The outcome depends on nothing but the model and the examples.
+func (m *Model) Adapt(ctx context.Context, examples []Example) (*Adaptation, error) {
+	pupils, err := m.enrol(ctx, examples)
+	if err != nil {
+		return nil, err
+	}
+	before := make([]logOdds, len(pupils))
+	for i, p := range pupils {
+		before[i] = p.before
+	}
+	a := &Adaptation{Before: m.standing(pupils, before), Foreign: len(examples) - len(pupils)}
+	if err := a.enoughLabels(); err != nil {
+		return nil, err
+	}
+
+	var after []logOdds
+	var best learn.LinearPlan
+	for _, plan := range lessonPlans {
+		scores, err := crossValidate(ctx, pupils, plan)
+		if err != nil {
+			return nil, err
+		}
+		if s := m.standing(pupils, scores); after == nil || s.loss < a.After.loss {
+			a.After, after, best = s, scores, plan
+		}
+	}
+	if a.After.loss < a.Before.loss && m.clearGain(pupils, after, a.Before) {
+		w := *m.weights
+		w.Lessons = append(slices.Clip(w.Lessons), fitLesson(pupils, folds, best))
+		a.Model = &Model{&w, m.embedder}
+	}
+	return a, nil
+}
+
+func (a *Adaptation) enoughLabels() error {
+	requests, others := a.Before.Heard.Of, a.Before.Muted.Of
+	if min(requests, others) >= leastLabels {
+		return nil
+	}
+	err := fmt.Errorf("too few labels: training needs at least %d messages that need a reply and %[1]d that do not, besides those that a tag or another rule decides, and has %d and %d",
+		leastLabels, requests, others)
+	if a.Foreign > 0 {
+		err = fmt.Errorf("%w (%d more are in neither English nor Russian)", err, a.Foreign)
+	}
+	return err
+}
+
+// enrol reads the examples that the model can judge, and deals them into folds.
+func (m *Model) enrol(ctx context.Context, examples []Example) ([]pupil, error) {
+	var pupils []pupil
+	for i := range examples {
+		e := &examples[i]
+		if m.weights.Vocabulary.Foreign(e.Scene.Message.Text) {
+			continue
+		}
+		in, err := m.read(ctx, e.Scene)
+		if err != nil {
+			return nil, err
+		}
+		pupils = append(pupils, pupil{sample{Example: e, input: in}, m.weights.score(&in)})
+	}
+	deal(pupils)
+	return pupils, nil
+}
+
+// deal keeps each conversation in one fold. One that is too large for that, as
+// an owner's only chat is, goes in unbroken stretches.
+func deal(pupils []pupil) {
+	sizes := map[string]int{}
+	for _, p := range pupils {
+		sizes[p.Group]++
+	}
+	var filled [folds]int
+	seen, current := map[string]int{}, map[string]int{}
+	for i := range pupils {
+		group := pupils[i].Group
+		stretch := sizes[group]
+		if stretch > len(pupils)/4 {
+			stretch = len(pupils)/(4*folds) + 1
+		}
+		if seen[group]%stretch == 0 {
+			current[group] = slices.Index(filled[:], slices.Min(filled[:]))
+			filled[current[group]] += stretch
+		}
+		seen[group]++
+		pupils[i].fold = current[group]
+	}
+}
+
+// crossValidate scores each pupil after a lesson that left out its fold.
+func crossValidate(ctx context.Context, pupils []pupil, plan learn.LinearPlan) ([]logOdds, error) {
+	scores := make([]logOdds, len(pupils))
+	for fold := range folds {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		l := fitLesson(pupils, fold, plan)
+		for i := range pupils {
+			if p := &pupils[i]; p.fold == fold {
+				scores[i] = l.correct(p.before, &p.input)
+			}
+		}
+	}
+	return scores, nil
+}
+
+// isRight reports whether z gives the pupil's label on one output.
+func (m *Model) isRight(p *pupil, z logOdds, output int) bool {
+	if output == isLongJob {
+		return z[isLongJob] > 0 == (p.Label == gate.AgentTeam)
+	}
+	return float64(learn.Sigmoid(z[needsReply])) >= m.Thresholds().Reply == (p.Label != gate.NotForBot)
+}
+
+// tally returns the one of s's tallies that counts the pupil on an output, or nil.
+func (s *Standing) tally(p *pupil, output int) *Tally {
+	switch {
+	case p.lessonTarget(output).Weight == 0:
+		return nil
+	case output == isLongJob:
+		return &s.Route
+	case p.Label == gate.NotForBot:
+		return &s.Muted
+	}
+	return &s.Heard
+}
+
+func (m *Model) standing(pupils []pupil, scores []logOdds) Standing {
+	var s Standing
+	for i := range pupils {
+		p := &pupils[i]
+		for output := range outputs {
+			if t := s.tally(p, output); t != nil {
+				t.add(m.isRight(p, scores[i], output))
+				s.loss += p.lessonTarget(output).Loss(scores[i][output])
+			}
+		}
+	}
+	return s
+}
+
+// clearGain reports whether heard, muted and route together rise by more than
+// chance would explain. They are shares, so passing or dropping everything gains
+// nothing however lopsided the labels are.
+func (m *Model) clearGain(pupils []pupil, after []logOdds, before Standing) bool {
+	worth := [outputs]float64{needsReply: 1, isLongJob: 0.25} // a wrong route still gets an answer
+	var gain, variance float64
+	for i := range pupils {
+		p := &pupils[i]
+		for output := range outputs {
+			t, right := before.tally(p, output), m.isRight(p, after[i], output)
+			if t == nil || right == m.isRight(p, p.before, output) {
+				continue
+			}
+			change := worth[output] / float64(max(t.Of, leastLabels))
+			if !right {
+				change = -change
+			}
+			gain, variance = gain+change, variance+change*change
+		}
+	}
+	return gain > 1.5*math.Sqrt(variance)
+}

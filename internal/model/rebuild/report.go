@@ -1,0 +1,92 @@
+package main
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"os"
+	"slices"
+	"strings"
+
+	"gatebot/gate"
+)
+
+// report gives each set's cross-validated figures around the shipped threshold.
+func report(items []item, threshold float64) string {
+	sets := map[string][]int{}
+	for i, it := range items {
+		if it.set != "" {
+			sets[it.set] = append(sets[it.set], i)
+		}
+	}
+	thresholds := []float64{threshold / 2, threshold * 3 / 4, threshold, threshold * 3 / 2, threshold * 2}
+	var b strings.Builder
+	fmt.Fprintf(&b, "%-18s %8s %6s %5s   heard/muted at %.3g\n", "cross-validated", "messages", "loss", "route", thresholds)
+	for _, name := range slices.Sorted(maps.Keys(sets)) {
+		loss, route := fit(items, sets[name])
+		fmt.Fprintf(&b, "%-18s %8d %6.4f %5.1f", name, len(sets[name]), loss, route.value()*100)
+		for _, t := range thresholds {
+			heard, muted := rates(items, sets[name], t)
+			fmt.Fprintf(&b, "   %.1f/%.1f", heard.value()*100, muted.value()*100)
+		}
+		b.WriteByte('\n')
+	}
+	return b.String()
+}
+
+type mean struct{ sum, n float64 }
+
+func (m *mean) add(v float64)  { m.sum, m.n = m.sum+v, m.n+1 }
+func (m *mean) value() float64 { return m.sum / m.n }
+
+func (m *mean) count(right bool) {
+	if right {
+		m.sum++
+	}
+	m.n++
+}
+
+// fit returns the log loss on what no rule decides, and the share of routes that are right.
+func fit(items []item, set []int) (float64, mean) {
+	var loss, route mean
+	for _, i := range set {
+		it := &items[i]
+		p := 1 - it.guess.Reply
+		if it.Label != gate.NotForBot {
+			p = it.guess.Reply
+			route.count(it.guess.LongJob > 0.5 == (it.Label == gate.AgentTeam))
+		}
+		if !it.Ruled {
+			loss.add(-math.Log(float64(p) + 1e-7))
+		}
+	}
+	return loss.value(), route
+}
+
+func rates(items []item, set []int, threshold float64) (heard, muted mean) {
+	passed := map[int]bool{}
+	for _, i := range set {
+		it := &items[i]
+		passed[i] = it.passed || !it.Ruled && float64(it.guess.Reply) >= threshold || it.joins > 0 && passed[i-it.joins]
+		if it.Label == gate.NotForBot {
+			muted.count(!passed[i])
+		} else {
+			heard.count(passed[i])
+		}
+	}
+	return heard, muted
+}
+
+// writeGuesses writes the report's messages as JSON Lines, for reading the mistakes.
+func writeGuesses(path string, items []item) error {
+	var lines []map[string]any
+	for _, it := range items {
+		if it.set != "" {
+			lines = append(lines, map[string]any{
+				"set": it.set, "chat": it.Group, "label": it.Label, "ruled": it.Ruled, "passed": it.passed,
+				"p_reply": it.guess.Reply, "p_long_job": it.guess.LongJob, "scene": it.Scene,
+			})
+		}
+	}
+	return os.WriteFile(path, encodeLines(lines), 0o644)
+}

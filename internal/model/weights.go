@@ -1,0 +1,119 @@
+package model
+
+import (
+	"slices"
+
+	"gatebot/gate"
+	"gatebot/internal/model/learn"
+	"gatebot/internal/scene"
+)
+
+// weights are all that a model knows. It works in two steps: readers score the
+// wording of the message and of the turns around it, and a judge weighs their
+// scores against the scene's cues.
+//
+// The fields are the stored format. Add to them, but change none.
+type weights struct {
+	// Features is the scene.FeatureVersion that they were trained on.
+	Features   int
+	Thresholds gate.Thresholds
+	// Encoder is the id of the sentence encoder that Meaning reads, if any.
+	Encoder string
+	// Vocabulary is the words seen in training.
+	Vocabulary scene.Vocabulary
+
+	Readers []reader
+	// Meaning scores the message's embedding.
+	Meaning learn.Net
+	// Judge gives the log-odds of the two outputs.
+	Judge learn.Net
+	// Lessons correct the judge. Each comes from one `gatebot train`.
+	Lessons []lesson
+}
+
+// The judge's outputs.
+const (
+	needsReply = iota
+	isLongJob  // agent_team and not quick_fact, given that a reply is needed
+	outputs
+)
+
+// A reader scores n-grams.
+type reader struct {
+	learn.Linear
+	// Reads lists the turns that it is applied to, as indexes of Features.Grams.
+	Reads []int
+}
+
+// An input is a scene as the weights take it.
+type input struct {
+	scene.Features
+	// vector is the message's embedding, if the model has an encoder.
+	vector []float32
+}
+
+// evidence returns what the judge is given.
+func (w *weights) evidence(in *input) []float32 {
+	x := append(make([]float32, 0, w.Judge.Inputs()+1), in.Cues...)
+	for i := range w.Readers {
+		r := &w.Readers[i]
+		for _, turn := range r.Reads {
+			var z float32
+			if grams := in.Grams[turn]; len(grams) > 0 {
+				z = r.Score(grams, nil)
+			}
+			x = append(x, squash(z))
+		}
+	}
+	if w.Encoder != "" {
+		for _, z := range w.Meaning.Score(in.vector) {
+			x = append(x, squash(z))
+		}
+	}
+	return x
+}
+
+// squash brings log-odds into the range of the cues.
+func squash(z float32) float32 { return max(-8, min(8, z)) / 3 }
+
+// logOdds are a model's outputs.
+type logOdds [outputs]float32
+
+func (w *weights) score(in *input) logOdds {
+	z := logOdds(w.Judge.Score(w.evidence(in)))
+	for i := range w.Lessons {
+		z = w.Lessons[i].correct(z, in)
+	}
+	return z
+}
+
+// spread scales an embedding of unit length so that its values are about as
+// large as the cues.
+func spread(vector []float32) []float32 {
+	x := make([]float32, len(vector))
+	for i, v := range vector {
+		x[i] = 8 * v
+	}
+	return x
+}
+
+// valid reports whether score is safe to call.
+func (w *weights) valid() bool {
+	inputs := scene.CueCount()
+	values := inputs
+	for _, r := range w.Readers {
+		if !r.Valid(0) || slices.ContainsFunc(r.Reads, func(turn int) bool { return turn < 0 || turn >= scene.Wordings }) {
+			return false
+		}
+		inputs += len(r.Reads)
+	}
+	if w.Encoder != "" {
+		if !w.Meaning.Valid(w.Meaning.Inputs(), w.Meaning.Outputs()) {
+			return false
+		}
+		inputs += w.Meaning.Outputs()
+		values += w.Meaning.Inputs()
+	}
+	return len(w.Vocabulary) > 0 && w.Judge.Valid(inputs, outputs) &&
+		!slices.ContainsFunc(w.Lessons, func(l lesson) bool { return !l.valid(values) })
+}

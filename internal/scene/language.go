@@ -1,0 +1,76 @@
+package scene
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// A Vocabulary is a set of words, held as a Bloom filter.
+type Vocabulary []byte
+
+// NewVocabulary returns an empty vocabulary, which is good for about as many
+// words as it has bytes.
+func NewVocabulary(bytes int) Vocabulary { return make(Vocabulary, bytes) }
+
+// Learn adds the words of text.
+func (v Vocabulary) Learn(text string) {
+	for _, w := range split(nil, text) {
+		for _, bit := range v.bits(w.text) {
+			v[bit/8] |= 1 << (bit % 8)
+		}
+	}
+}
+
+func (v Vocabulary) has(w string) bool {
+	for _, bit := range v.bits(w) {
+		if v[bit/8]&(1<<(bit%8)) == 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// bits goes by a word's start, so that one form of it stands for the others.
+func (v Vocabulary) bits(w string) [3]uint32 {
+	h, size := hash(seedWord, prefix(w, stemLen+1)), uint32(len(v)*8)
+	return [...]uint32{pair(h, 1) % size, pair(h, 2) % size, pair(h, 3) % size}
+}
+
+// Foreign reports whether text seems to be in neither English nor Russian. A
+// foreign word or two inside one of them does not count, nor do names, digits
+// and emoji.
+func (v Vocabulary) Foreign(text string) bool {
+	var known, unknown, alien, scripts int
+	d := lexicon()
+	for _, w := range split(make([]word, 0, 32), text) {
+		if w.kind != letters && w.kind != mixed {
+			continue
+		}
+		switch c := d.words[w.text]; {
+		case strings.ContainsFunc(w.text, inOtherScript):
+			// Some scripts have no spaces, so a run of letters may be many words.
+			scripts += (utf8.RuneCountInString(w.text) + 2) / 4
+		case w.kind == mixed || c&firstName != 0:
+		case c&foreign != 0 || strings.ContainsFunc(w.text, inOtherAlphabet):
+			alien++
+		case !v.has(w.text):
+			unknown++
+		case utf8.RuneCountInString(w.text) > 2 || c != 0: // every language has short words
+			known++
+		}
+	}
+	switch {
+	case scripts > 0 && scripts >= known:
+		return true
+	case alien > 0:
+		return alien+unknown > max(1, known) || alien > 1 && alien >= known
+	}
+	return unknown >= 4 && unknown > 3*known
+}
+
+func inOtherScript(r rune) bool {
+	return r >= utf8.RuneSelf && (r < 'а' || r > 'я') && !unicode.In(r, unicode.Latin, unicode.Cyrillic)
+}
+
+func inOtherAlphabet(r rune) bool { return r >= utf8.RuneSelf && (r < 'а' || r > 'я') }
