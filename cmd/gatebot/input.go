@@ -42,7 +42,7 @@ type storeReader func(context.Context, *store.Reader) transcript.Records
 type input struct {
 	// records can be ranged over only once, as standard input may be among them.
 	records transcript.Records
-	// names are those from --name, and any that a store has learnt.
+	// names are those from the flags, and any that a store has learnt.
 	names  []string
 	stores []*store.Reader
 }
@@ -55,7 +55,7 @@ func (f *inputFlags) openInput(cmd *cobra.Command, cfg *config.Config, paths []s
 		}
 		paths = []string{cfg.DataDir}
 	}
-	in, who := &input{names: f.who.Names}, f.assistant(cfg)
+	in, who := &input{names: f.names()}, f.assistant(cfg)
 	var sources []transcript.Records
 	for _, path := range paths {
 		source, err := in.open(cmd, path, who, fromStore)
@@ -90,7 +90,7 @@ func (in *input) open(cmd *cobra.Command, path string, who transcript.Assistant,
 	in.stores = append(in.stores, db)
 	accounts, err := db.Accounts(cmd.Context())
 	for _, account := range accounts {
-		in.names = append(in.names, account.Name)
+		in.names = withNames(in.names, account.Name, account.Handle)
 	}
 	return fromStore(cmd.Context(), db), err
 }

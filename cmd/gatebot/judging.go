@@ -8,6 +8,7 @@ import (
 	"iter"
 	"log/slog"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
@@ -54,6 +55,20 @@ func (f *judgeFlags) assistant(cfg *config.Config) transcript.Assistant {
 	who := f.who
 	who.Names = slices.Concat(cfg.Names, who.Names)
 	return who
+}
+
+// names returns the flags' names and the handle, which the daemon also takes for a name.
+func (f *judgeFlags) names() []string {
+	return withNames(slices.Clone(f.who.Names), strings.TrimPrefix(f.who.Handle, "@"))
+}
+
+func withNames(names []string, more ...string) []string {
+	for _, name := range more {
+		if name != "" && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // A judge is the daemon's gate, set up to run over recorded messages.
@@ -165,7 +180,10 @@ func writeVerdictLine(w io.Writer, step replay.Step) error {
 	v := step.Verdict
 	line := verdictLine{
 		Chat: step.Message.Chat.Key(), ID: step.Message.ID,
-		Action: v.Action, Reason: v.Reason, Agent: v.Agent, Label: v.Label(), Rubric: v.Rubric, Cause: v.Cause,
+		Action: v.Action, Reason: v.Reason, Agent: v.Agent, Label: v.Label(), Rubric: v.Rubric,
+	}
+	if v.Reason == gate.ReasonUnavailable {
+		line.Cause = v.Cause
 	}
 	if s := v.Scores; s != nil {
 		line.PReply, line.Model = &s.Reply, s.Model

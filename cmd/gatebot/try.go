@@ -49,7 +49,7 @@ func (a *app) try(cmd *cobra.Command, f *judgeFlags, chat string, words []string
 	if err != nil {
 		return err
 	}
-	j, err := a.newJudge(cmd.Context(), cfg, model, f.who.Names)
+	j, err := a.newJudge(cmd.Context(), cfg, model, f.names())
 	if err != nil {
 		return err
 	}

@@ -111,8 +111,12 @@ func (s *Sample) Calibrate(model string, wanted float64, current gate.Thresholds
 
 	// A new request is as likely to fall in any of the n+1 gaps between the n
 	// seen, so a threshold at the k-th lowest misses k/(n+1) of them.
-	k := int((1-wanted)*float64(now.Heard.Total+1) + 1e-9)
-	lowestHeard := requests[min(max(k-1-lost, 0), len(requests)-1)]
+	k := (1-wanted)*float64(now.Heard.Total+1) - float64(lost) + 1e-9
+	lowestHeard := requests[min(max(int(k)-1, 0), len(requests)-1)]
+	if k < 1 {
+		// Even the lowest gap holds too many, so a rise goes only that part of the way.
+		lowestHeard = max(k*lowestHeard, min(current.Reply, lowestHeard))
+	}
 	chosen := s.try(s.hearing(lowestHeard, current))
 	return &Calibration{Model: model, Wanted: wanted, Outcome: chosen, Current: now, Unavailable: s.unavailable}, nil
 }

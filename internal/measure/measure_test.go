@@ -2,6 +2,7 @@ package measure
 
 import (
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -89,14 +90,16 @@ func TestCalibrateOnAFewMessages(t *testing.T) {
 		want              float64
 	}{
 		{[]float64{0.1, 0.9}, []float64{0.02, 0.5}, 0.06},
-		{[]float64{0.8, 0.9}, []float64{0.02, 0.6}, 0.7},
+		{[]float64{0.8, 0.9}, []float64{0.02, 0.6}, usual.Reply}, // two requests cannot justify a rise
+		{slices.Repeat([]float64{0.8}, 14), []float64{0.02, 0.4, 0.7}, 0.5},
+		{slices.Repeat([]float64{0.8}, 19), []float64{0.02, 0.4, 0.7}, 0.75},
 		{[]float64{0.8, 0.9}, []float64{0.02}, usual.Reply},
 	} {
 		got, err := sample(c.requests, c.chatter).Calibrate("m", 0.95, usual)
-		if err != nil || got.Reply != c.want || got.Heard != (Share{2, 2}) {
+		if err != nil || got.Reply != c.want || got.Heard.Rate() != 1 {
 			t.Fatalf("got %+v, %v; want %v", got, err, c.want)
 		}
-		if caveats := strings.Join(got.caveats(), " "); !strings.Contains(caveats, "So few requests (2)") || !strings.Contains(caveats, "at least 73") {
+		if caveats := strings.Join(got.caveats(), " "); !strings.Contains(caveats, "So few requests") || !strings.Contains(caveats, "at least 73") {
 			t.Errorf("got %s", caveats)
 		}
 	}

@@ -45,6 +45,8 @@ type Report struct {
 	Woken  []Mistake `json:"woken,omitempty"`
 	// Keep is how many mistakes of each kind to hold.
 	Keep int `json:"-"`
+	// picked says that some labels are corrections, and so no fair sample of the chat.
+	picked bool
 }
 
 // A Mistake is a message whose verdict goes against its label.
@@ -85,6 +87,7 @@ func (r *Report) Add(step replay.Step) {
 		return
 	}
 	r.Labelled++
+	r.picked = r.picked || step.Context != nil
 	switch needed := step.Label != gate.NotForBot; {
 	case needed && !v.Passed():
 		r.Missed = keepWorst(r.Missed, mistake(step), r.Keep)

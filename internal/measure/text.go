@@ -56,6 +56,9 @@ func WriteReports(w io.Writer, reports []*Report) error {
 		return err
 	}
 	b.WriteString(legend)
+	if first.picked {
+		b.WriteString("Stored labels are judged without the rest of the chat. If you labelled mostly mistakes, the gate does better than this.\n")
+	}
 
 	for _, r := range reports {
 		for _, cause := range slices.Sorted(maps.Keys(r.Unavailable)) {

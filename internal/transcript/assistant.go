@@ -28,7 +28,7 @@ func (a Assistant) Called(name string) bool {
 // is reports whether s is the assistant's account.
 func (a Assistant) is(s channels.Sender) bool {
 	if a.ID != "" {
-		return strings.TrimPrefix(a.ID, "user") == s.ID // Telegram's exports write "user123"
+		return strings.EqualFold(strings.TrimPrefix(a.ID, "user"), s.ID) // Telegram's exports write "user123"
 	}
 	return a.Called(s.Name) || a.Called(s.Handle)
 }

@@ -2,6 +2,7 @@ package transcript
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"strconv"
 )
@@ -35,8 +36,13 @@ func readExport(r io.Reader, who Assistant, out emit) error {
 func (e *export) chat(root bool) error {
 	var telegram telegramChat
 	var discord discordChat
+	begun := false
 	return e.object(func(key string) error {
+		late := begun && (key == "id" || key == "type" || key == "channel")
+		begun = begun || key == "messages"
 		switch {
+		case late:
+			return atLine(e.line(), fmt.Errorf(`the chat's %q comes after its messages, so something has reordered this file; use the export as it was saved`, key))
 		case key == "id":
 			return e.decode(&telegram.id)
 		case key == "name":

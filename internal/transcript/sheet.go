@@ -95,7 +95,7 @@ func readSheet(r *bufio.Reader, h header, who Assistant, out emit) error {
 		if err != nil {
 			return atLine(line, err)
 		}
-		if isBlank(cells) || slices.Equal(cells, h.cells) {
+		if isBlank(cells) || slices.Equal(cells, h.cells) || slices.Equal(cells, closingFence) {
 			continue
 		}
 		r, err := h.row(cells)
@@ -115,6 +115,9 @@ func readSheet(r *bufio.Reader, h header, who Assistant, out emit) error {
 	}
 }
 
+// closingFence ends a sheet that was copied out of a chat or a Markdown page.
+var closingFence = []string{"```"}
+
 func isBlank(cells []string) bool {
 	return !slices.ContainsFunc(cells, func(cell string) bool { return strings.TrimSpace(cell) != "" })
 }
@@ -131,11 +134,13 @@ func (h header) row(cells []string) (row, error) {
 		}
 		return ""
 	}
+	id := func(name string) scalar { return scalar(withoutPoint(string(cell(name)))) }
 	text := cell("text")
 	r := row{
-		Chat: cell("chat"), ID: cell("id"), Time: cell("time"), Sender: cell("sender"), Role: cell("role"),
-		Text: &text, ReplyTo: cell("reply_to"), Media: cell("media"), Label: cell("label"),
+		Chat: cell("chat"), ID: id("id"), Time: cell("time"), Sender: cell("sender"), Role: cell("role"),
+		Text: &text, ReplyTo: id("reply_to"), Media: cell("media"), Label: cell("label"),
 	}
+	r.SenderID = scalar(typedID(r.Sender.trimmed()))
 	if text.trimmed() == "" && r.Media == "" && r.ID == "" {
 		return r, errors.New("the text is empty; fill it in or delete the row")
 	}
@@ -150,6 +155,9 @@ func (h header) row(cells []string) (row, error) {
 	}
 	return r, nil
 }
+
+// typedID is who a name in a sheet stands for: "Lera" and "lera" are one person.
+func typedID(name string) string { return strings.ToLower(name) }
 
 // A table reads CSV rows. It lets a quote stand inside a bare cell, as people
 // type it, but not a quote left open, which would swallow the rows below.

@@ -22,6 +22,8 @@ func TestSheetsAsPeopleSaveThem(t *testing.T) {
 		"tabs":              "\ufefftext\tlabel\nкоторый час, а?\tY\na 5\" nail\t0",
 		"title and blanks":  "My chat; March;\n;;\n Label ;TEXT;\n;;\nTrue;который час, а?;\n\nnot for bot;a 5\" nail;\n",
 		"separator hint":    "sep=;\ntext;label;notes\nкоторый час, а?;yes;hm\na 5\" nail;no\n",
+		"pandas":            "text;label\nкоторый час, а?;1.0\na 5\" nail;0.0\n",
+		"pasted":            "```csv\ntext;label\nкоторый час, а?;Yes!\na 5\" nail;No.\n```\n",
 		"two sheets joined": "text;label\nкоторый час, а?;yes\ntext;label\na 5\" nail;no\n",
 	} {
 		var got []string
@@ -35,7 +37,7 @@ func TestSheetsAsPeopleSaveThem(t *testing.T) {
 }
 
 func TestSheetWithoutRolesKnowsTheAssistantByName(t *testing.T) {
-	expect(t, mustRead(t, "from,message\nLera,hi\njarvis,hello\n", jarvis), `2 Lera/Lera "hi"`, `3 jarvis/jarvis "hello" role=assistant`)
+	expect(t, mustRead(t, "from,message\nLera,hi\njarvis,hello\n", jarvis), `2 lera/Lera "hi"`, `3 jarvis/jarvis "hello" role=assistant`)
 }
 
 func writeSheet(t *testing.T, separator rune, messages ...channels.Message) string {

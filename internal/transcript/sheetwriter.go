@@ -68,7 +68,7 @@ func (s *SheetWriter) details(m channels.Message) details {
 		Handle: scalar(m.Sender.Handle), Guild: scalar(m.Chat.Guild), Private: m.Chat.Private, Album: scalar(m.Album),
 		Forwarded: m.Forwarded, Edited: scalar(formatTime(m.Edited)), Transcript: m.Transcript, Command: m.Command,
 	}
-	if m.Sender.ID != m.Sender.Name {
+	if m.Sender.ID != typedID(m.Sender.Name) {
 		d.SenderID = scalar(m.Sender.ID)
 	}
 	if m.Tagged || len(m.Mentions) > 0 || strings.Contains(m.Text, "@") {

@@ -3,7 +3,6 @@ package transcript
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"strconv"
 	"strings"
 	"time"
@@ -92,8 +91,8 @@ func (e *export) telegramMessages(chat channels.Chat) error {
 		if err := e.decode(&t); err != nil {
 			return err
 		}
-		if t.Type == "" {
-			return atLine(e.line(), errors.New(`this message has no "type", so the file is no Telegram export; a transcript has one message a line`))
+		if t.Type != "message" && t.Type != "service" && t.Type != "unsupported" {
+			return atLine(e.line(), badValue(`the message's "type"`, t.Type, "give an export as Telegram or DiscordChatExporter saved it, or a transcript with one message a line"))
 		}
 		if t.Action == "topic_created" {
 			r.topics[string(t.ID)] = true

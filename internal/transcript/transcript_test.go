@@ -102,7 +102,7 @@ func TestTimes(t *testing.T) {
 	want := time.Date(2026, 3, 2, 9, 21, 0, 0, time.UTC)
 	for _, s := range []string{
 		"2026-03-02T09:21:00Z", "2026-03-02T12:21:00+03:00", "2026-03-02 09:21", "2026-03-02 12:21:00+03",
-		"02.03.2026 9:21", "2026/3/2 9:21 am", "1772443260", "1772443260000",
+		"02.03.2026 9:21", "2 Mar 2026 09:21", "2026/3/2 9:21 am", "1772443260", "1772443260000",
 	} {
 		if got, err := parseTime("time", s); err != nil || !got.Equal(want) {
 			t.Errorf("%s: got %v, %v", s, got, err)
@@ -132,7 +132,8 @@ func TestBadFilesNameTheLineAndTheCause(t *testing.T) {
 		"<!DOCTYPE html>":                                 "choose JSON",
 		"{\n \"about\": 1\n}":                             `no "messages"`,
 		"{\n\"messages\": [\n{\"type\": \"message\", \"t": "line 3: the file ends too soon",
-		"{\n\"messages\": [\n{\"text\": \"a\"}]}":         `line 3: this message has no "type"`,
+		"{\n\"messages\": [\n{\"text\": \"a\"}]}":         `line 3: the message's "type" is ""`,
+		`{"id":1,"messages":[],"type":"bot_chat"}`:        `"type" comes after its messages`,
 	} {
 		if _, err := collect(Read(strings.NewReader(file), jarvis)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.50q: got %v, want %s", file, err, want)

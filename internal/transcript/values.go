@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/text/unicode/norm"
+
 	"gatebot/channels"
 	"gatebot/gate"
 )
@@ -28,17 +30,23 @@ func (s *scalar) UnmarshalJSON(data []byte) error {
 	case '{', '[':
 		return errors.New("a list or an object stands where text or a number belongs")
 	}
-	*s = scalar(strings.TrimSuffix(string(data), ".0")) // as pandas writes ids in a column with gaps
+	*s = scalar(withoutPoint(string(data)))
 	return nil
 }
 
+var pointZero = regexp.MustCompile(`^(-?\d+)[.,]0+$`)
+
+// withoutPoint turns 7.0, as pandas writes a whole number in a column with gaps, into 7.
+func withoutPoint(s string) string { return pointZero.ReplaceAllString(s, "$1") }
+
 func (s scalar) trimmed() string { return strings.TrimSpace(string(s)) }
 
-var separators = strings.NewReplacer(" ", "_", "-", "_", "\u00a0", "_")
+var separators = strings.NewReplacer(" ", "_", "-", "_")
 
-// keyword evens out the ways to type a fixed word: "Quick fact" is quick_fact.
+// keyword evens out the ways to type a fixed word: "Quick fact." is quick_fact.
 func keyword(s string) string {
-	return separators.Replace(strings.ToLower(strings.TrimSpace(s)))
+	s = strings.TrimRight(strings.TrimSpace(norm.NFKC.String(s)), ".!")
+	return separators.Replace(strings.ToLower(s))
 }
 
 // badValue quotes only the start of a value, which may be misplaced chat text.
@@ -47,8 +55,8 @@ func badValue(field, value, fix string) error {
 }
 
 func parseLabel(s string) (gate.Label, error) {
-	switch word := keyword(s); word {
-	case "", "?":
+	switch word := keyword(withoutPoint(s)); word {
+	case "", "?", "n/a", "nan":
 		return "", nil
 	case string(gate.QuickFact), string(gate.AgentTeam), string(gate.NotForBot):
 		return gate.Label(word), nil
@@ -103,7 +111,7 @@ func parseChat(key string) channels.Chat {
 // timeLayouts leaves out 01/02/2026, which is two different days.
 var timeLayouts = func() []string {
 	layouts := []string{time.RFC3339}
-	for _, day := range []string{"2006-01-02T", "2006-1-2 ", "2006/1/2 ", "2.1.2006 "} {
+	for _, day := range []string{"2006-01-02T", "2006-1-2 ", "2006/1/2 ", "2.1.2006 ", "2 Jan 2006 ", "Jan 2, 2006 "} {
 		for _, clock := range []string{"15:04:05", "15:04", "3:04:05 PM", "3:04 PM"} {
 			for _, zone := range []string{"", "Z07:00", "Z0700", "Z07", " Z07:00", " Z0700", " UTC"} {
 				layouts = append(layouts, day+clock+zone)
