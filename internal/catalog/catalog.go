@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"gatebot/internal/download"
 )
@@ -27,6 +28,8 @@ type Entry struct {
 	Recommended bool
 	Languages   string
 	License     string
+	// Timeout is the decision.timeout that the gate needs, if the default is too short.
+	Timeout time.Duration
 
 	Repo, Revision string
 	// Published are the files kept as they come from Repo.
@@ -57,7 +60,7 @@ var Entries = []Entry{
 		},
 	},
 	{
-		ID: "mdeberta-v3-nli", Kind: ZeroShot, Languages: "English, Russian and 25 more", License: "MIT",
+		ID: "mdeberta-v3-nli", Kind: ZeroShot, Languages: "English, Russian and 25 more", License: "MIT", Timeout: 10 * time.Second,
 		Repo: "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7", Revision: "b5113eb38ab63efdd7f280f8c144ea8b13f978ce",
 		Published: []download.File{
 			{Name: "config.json", Size: 1093, SHA256: "bc7b85f164a17c1b007d87fb99d3676f4a4d2e6511d2288dd3f5334dc0f34e6b"},

@@ -20,7 +20,7 @@ import (
 // Download fetches whichever of a model's files are missing or corrupt.
 func (m Model) Download(ctx context.Context, progress download.Progress) error {
 	if m.own {
-		return fmt.Errorf("%s is a folder, not a model to download", m.Dir)
+		return fmt.Errorf("%s is a folder, not a model to download; all it may need is `gatebot models download %s`", m.Dir, RuntimeID)
 	}
 	unlock, err := lock(ctx, m.Dir, progress)
 	if err != nil {
@@ -37,7 +37,7 @@ func (m Model) Download(ctx context.Context, progress download.Progress) error {
 		}
 	}
 	c := m.Conversion
-	if c == nil || m.Verify() == nil {
+	if c == nil || m.verify() == nil {
 		return nil
 	}
 	if err := fetch(c.From); err != nil {

@@ -18,9 +18,9 @@ func (s Store) runtimeDir() string { return filepath.Join(s.Dir, RuntimeID) }
 // A Runtime is the loaded library.
 type Runtime struct{ Path, Version string }
 
-// LoadRuntime loads the owner's library, else the downloaded one, else the
+// loadRuntime loads the owner's library, else the downloaded one, else the
 // system's. The error names the fix.
-func (s Store) LoadRuntime() (r Runtime, err error) {
+func (s Store) loadRuntime() (r Runtime, err error) {
 	const fix = "run `gatebot models download " + RuntimeID + "`"
 	if r.Path = s.Runtime; r.Path == "" {
 		r.Path, err = ort.Find(s.runtimeDir())
@@ -41,7 +41,7 @@ func (s Store) LoadRuntime() (r Runtime, err error) {
 
 // ProvideRuntime installs ONNX Runtime from one of origins, unless one loads already.
 func (s Store) ProvideRuntime(ctx context.Context, origins []string, progress download.Progress) (Runtime, error) {
-	r, err := s.LoadRuntime()
+	r, err := s.loadRuntime()
 	if err == nil || s.Runtime != "" || errors.Is(err, ort.ErrNoCgo) {
 		return r, err
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"gatebot/internal/download"
+	"gatebot/internal/ort"
 )
 
 // A Store is the folder that models are downloaded to.
@@ -19,16 +20,17 @@ type Store struct {
 	Runtime string
 }
 
-// NewStore returns the store in dir, or by default in the user's cache folder.
-func NewStore(dir, runtime string) (Store, error) {
-	if dir == "" {
-		cache, err := os.UserCacheDir()
-		if err != nil {
-			return Store{}, fmt.Errorf("there is nowhere to keep models (%w); set decision.onnx.dir", err)
-		}
-		dir = filepath.Join(cache, "gatebot", "models")
+// NewStore returns the store in dir. The default is in systemd's
+// CacheDirectory=, else the user's cache folder, else the current one.
+func NewStore(dir, runtime string) Store {
+	if dir != "" {
+		return Store{dir, runtime}
 	}
-	return Store{dir, runtime}, nil
+	cache, _, _ := strings.Cut(os.Getenv("CACHE_DIRECTORY"), ":")
+	if user, err := os.UserCacheDir(); cache == "" && err == nil {
+		cache = filepath.Join(user, "gatebot")
+	}
+	return Store{filepath.Join(cache, "models"), runtime}
 }
 
 // A Model is an entry and the place of its files, which may be missing.
@@ -65,9 +67,19 @@ func hasSize(f download.File, dir string) bool {
 	return err == nil && info.Size() == f.Size
 }
 
-// Verify checks each file against its hash. The error names the fix.
-func (m Model) Verify() error {
-	fix := "run `" + m.downloadCommand() + "`"
+// Check verifies m's files and loads the runtime. The error names the fix.
+func (s Store) Check(m Model) (Runtime, error) {
+	if !ort.Supported {
+		return Runtime{}, ort.ErrNoCgo
+	}
+	if err := m.verify(); err != nil {
+		return Runtime{}, err
+	}
+	return s.loadRuntime()
+}
+
+func (m Model) verify() error {
+	fix := "run `gatebot models download " + m.ID + "`"
 	if m.own {
 		fix += " and copy its folder again"
 	}
@@ -84,10 +96,11 @@ func (m Model) Verify() error {
 	return nil
 }
 
-// downloadCommand fetches the model and the runtime, or for a folder just the runtime.
-func (m Model) downloadCommand() string {
-	if m.Repo == "" {
-		return "gatebot models download " + RuntimeID
+// Models returns the whole catalogue.
+func (s Store) Models() []Model {
+	models := make([]Model, len(Entries))
+	for i, e := range Entries {
+		models[i] = Model{Entry: e, Dir: filepath.Join(s.Dir, e.ID)}
 	}
-	return "gatebot models download " + m.ID
+	return models
 }

@@ -3,9 +3,12 @@
 package ort
 
 import (
+	"cmp"
 	"context"
+	"debug/elf"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strings"
@@ -27,6 +30,9 @@ func Load(library string) (version string, err error) {
 	if binding.IsInitialized() {
 		return binding.GetVersion(), nil
 	}
+	if isTruncated(library) {
+		return "", fmt.Errorf("%w: %s is cut short", ErrUnusable, library)
+	}
 	// Official builds start to upload as they load, before the API can stop them.
 	if err := os.Setenv("ORT_DISABLE_TELEMETRY", "1"); err != nil {
 		return "", err
@@ -36,9 +42,18 @@ func Load(library string) (version string, err error) {
 		if strings.Contains(err.Error(), "API base") {
 			return "", fmt.Errorf("%w: %s is older than version 1.24", ErrUnusable, library)
 		}
-		return "", fmt.Errorf("%w: %w", ErrUnusable, errors.Unwrap(err))
+		return "", fmt.Errorf("%w: %w", ErrUnusable, cmp.Or(errors.Unwrap(err), err))
 	}
 	return binding.GetVersion(), binding.DisableTelemetry()
+}
+
+// isTruncated spots a partly copied library, which would kill the process as it loads.
+func isTruncated(library string) bool {
+	file, err := elf.Open(library)
+	if err == nil {
+		_ = file.Close()
+	}
+	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
 }
 
 // A Session runs one text model, one input at a time.

@@ -32,6 +32,8 @@ func (r *Registry) source(cfg *config.Config, name string) (source, error) {
 	switch provider, id := config.SplitModel(name); provider {
 	case config.Builtin:
 		return builtin(), nil
+	case config.Onnx:
+		return onnx(cfg, id)
 	default:
 		if server, ok := cfg.Decision.Providers[provider]; ok {
 			return r.remote(provider, server, id), nil
