@@ -13,8 +13,8 @@ type response struct {
 	Model   string            `json:"model"`
 	Answers map[string]answer `json:"answers"`
 	Usage   struct {
-		InputTokens  int `json:"input_tokens"`
-		OutputTokens int `json:"output_tokens"`
+		Input  float64 `json:"input_tokens"` // some servers write 310.0
+		Output float64 `json:"output_tokens"`
 	} `json:"usage"`
 }
 
@@ -35,7 +35,8 @@ func decodeResult(body []byte, questions []decision.Question) (decision.Result, 
 	if json.Unmarshal(body, &wire) != nil || wire.Answers == nil {
 		return decision.Result{}, errors.New("the answer is not in System One's format; check the provider's url")
 	}
-	result := decision.Result{Model: wire.Model, Answers: map[string]decision.Answer{}, Usage: decision.Usage(wire.Usage)}
+	result := decision.Result{Model: wire.Model, Answers: map[string]decision.Answer{}}
+	result.Usage = decision.Usage{InputTokens: int(wire.Usage.Input), OutputTokens: int(wire.Usage.Output)}
 	for _, q := range questions {
 		a, ok := wire.Answers[q.ID]
 		if !ok {

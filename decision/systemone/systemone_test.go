@@ -36,7 +36,7 @@ func everyType() decision.Request {
 	}
 }
 
-const soundAnswer = `{"model":"jev-1.13.0","usage":{"input_tokens":310,"output_tokens":40,"cost":0.1},"latency_ms":9,"answers":{
+const soundAnswer = `{"model":"jev-1.13.0","usage":{"input_tokens":310,"output_tokens":40.0,"cost":0.1},"latency_ms":9,"answers":{
 	"rush":{"type":"score","score":0.2,"legend":{"0":"Can wait","1":"Now"},"probabilities":{"1":0.2,"0":0.8}},
 	"desk":{"type":"choice","choice":"fact","confidence":0.85,"probabilities":{"fact":0.9,"team":0.1}},
 	"reply":{"type":"noul","noul":0}}}`

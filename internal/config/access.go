@@ -44,7 +44,7 @@ func (c *Config) readAccess(root *table) {
 	// An HTTP agent's key often carries the owner's rights. A proxied assistant
 	// has an allow-list of its own.
 	c.allowAll = !root.has("allow") && len(c.Agents) == 1 && c.Proxy() != ""
-	for _, entry := range root.list("allow") {
+	for _, entry := range root.list("allow", `"telegram:-1001234567890", "discord:123456789012345678"`) {
 		if strings.TrimSpace(entry) == "*" {
 			c.allowAll = true
 		} else if s, ok := parseScope(entry); ok {
@@ -53,7 +53,7 @@ func (c *Config) readAccess(root *table) {
 			root.fail("allow", `has %s; %s, or "*" for all`, quote(entry), scopeHelp)
 		}
 	}
-	for _, entry := range root.list("owners") {
+	for _, entry := range root.list("owners", `"telegram:123456789"`) {
 		s, ok := parseScope(entry)
 		if !ok || s.topic != "" || strings.HasPrefix(s.id, "-") {
 			root.fail("owners", `has %s; write a person's numeric id, like "telegram:123456789" or "discord:123456789012345678"`, quote(entry))

@@ -21,6 +21,7 @@ var variables = []struct {
 	{"GATEBOT_OWNERS", "owners", true},
 	{"GATEBOT_NAMES", "assistant.names", true},
 	{"GATEBOT_MODE", "gate.mode", false},
+	{"GATEBOT_DECISION_MODEL", "decision.model", false},
 	{"GATEBOT_LISTEN", "listen", false},
 	{"GATEBOT_SECRET", "secret", false},
 	{"GATEBOT_DATA_DIR", "data_dir", false},

@@ -90,7 +90,11 @@ func (c *Config) readDaemon(root *table) {
 	}
 	loopback := strings.EqualFold(host, "localhost") || net.ParseIP(host).IsLoopback()
 	if !loopback && root.text("secret", "") == "" {
-		root.failRun("listen", `can be reached from other machines; set secret = "${GATEBOT_SECRET}", or listen on "127.0.0.1:%s"`, port)
+		secret := `secret = "${GATEBOT_SECRET}"`
+		if c.Path == "" {
+			secret = "GATEBOT_SECRET"
+		}
+		root.failRun("listen", `can be reached from other machines; set %s, or listen on "127.0.0.1:%s"`, secret, port)
 	}
 }
 

@@ -18,7 +18,7 @@ type setting func(*draft)
 
 // readPolicies reads all that Policy needs.
 func (c *Config) readPolicies(root *table) {
-	for _, name := range root.table("assistant").list("names") {
+	for _, name := range root.table("assistant").list("names", `"Jarvis", "Джарвис"`) {
 		c.Names = append(c.Names, strings.TrimSpace(name))
 	}
 	c.base.Policy = gate.Policy{
@@ -121,7 +121,7 @@ func (c *Config) agentNames() []string { return slices.Sorted(maps.Keys(c.Agents
 
 func (t *table) patterns(key string) []*regexp.Regexp {
 	var patterns []*regexp.Regexp
-	for _, text := range t.list(key) {
+	for _, text := range t.list(key, `'^remind me'`) {
 		pattern, err := regexp.Compile("(?i)" + text)
 		switch bad, _ := errors.AsType[*syntax.Error](err); {
 		case bad != nil:
@@ -142,7 +142,7 @@ var asciiBoundary = regexp.MustCompile(`\\b[(?:]*[^\PL\w]|[^\PL\w]\)*\\b`)
 
 func (t *table) media(key string) []channels.MediaKind {
 	var kinds []channels.MediaKind
-	for _, text := range t.list(key) {
+	for _, text := range t.list(key, `"photo", "voice"`) {
 		kind := channels.MediaKind(strings.ToLower(strings.TrimSpace(text)))
 		if !slices.Contains(allMedia, kind) {
 			t.fail(key, "has %s; use any of %q", quote(text), allMedia)

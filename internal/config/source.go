@@ -101,6 +101,7 @@ var syntaxHints = []struct {
 	{regexp.MustCompile(`^[^']*"[^"]*\\[^"\\]`), `a backslash is special between double quotes; put patterns and Windows paths in single quotes ('...')`},
 	{regexp.MustCompile(`^\s*\[\s*chats\.[^"']`), `the chat needs quotes, as in [chats."telegram:-1001234567890"]`},
 	{regexp.MustCompile(`^\s*\[`), "write a section's name like [agents.main], in Latin letters, on a line of its own"},
+	{regexp.MustCompile("^\\s*```"), "remove the ``` lines that came with the pasted text"},
 	{regexp.MustCompile(`^\s*(//|;)`), "a comment starts with #"},
 	{regexp.MustCompile(`^\s*\w+\s*:`), "write key = value, with = rather than a colon"},
 	{regexp.MustCompile(`=\s*\d+,\d+\s*(#|$)`), "write decimals with a point, as in 0.5"},

@@ -54,7 +54,7 @@ func get[T any](t *table, key, want string) (T, bool) {
 
 // require reports a key that is missing or empty.
 func (t *table) require(key, example string) {
-	if !t.has(key) || t.values[key] == "" {
+	if text, isText := t.values[key].(string); !t.has(key) || isText && strings.TrimSpace(text) == "" {
 		t.fail(key, "is missing; set it to something like %s", example)
 	}
 }

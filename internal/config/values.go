@@ -59,8 +59,8 @@ func (t *table) choice(key string, options ...string) string {
 }
 
 // list also takes one text as a list of one.
-func (t *table) list(key string) []string {
-	const want = `a list of texts in quotes, like ["a", "b"]`
+func (t *table) list(key, example string) []string {
+	want := "a list of texts in quotes, like [" + example + "]"
 	if s, ok := t.values[key].(string); ok {
 		t.values[key] = []any{s}
 	}
