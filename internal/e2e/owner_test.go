@@ -39,7 +39,7 @@ func TestAnOwnerSendsOnAWronglyDroppedMessage(t *testing.T) {
 	everywhere(t, func(w *world) {
 		w.start(w.owner(vera), w.stubModel())
 		missed := w.say(lera, "is it going to rain")
-		w.command(missed, "/gate why", "0.02")
+		w.command(missed, "/gate why", "2%")
 		w.command(missed, "/gate wrong fact", "Sending it on to main")
 		w.main.WaitWakes(1)
 		w.command(missed, "/gate wrong fact", "Noted")
