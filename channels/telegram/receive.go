@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/go-telegram/bot"
 
@@ -24,17 +25,25 @@ const (
 		"stop it, or if it is your assistant, point it at gatebot's proxy"
 )
 
+// maxFailures is how many polls in a row must fail to make a Problem.
+const maxFailures = 3
+
 // Receive polls for updates. It needs no cursor, because Telegram keeps what is
 // unconfirmed. A stored offset would do harm: after a quiet week update ids
 // start again at random, and an old offset could confirm updates never seen.
 func (c *Channel) Receive(ctx context.Context, _ string, accept func(context.Context, channels.Batch) error) error {
 	var (
-		offset int64
-		wait   backoff
-		warned notices
+		offset   int64
+		wait     backoff
+		warned   notices
+		failures int // in a row
 	)
 	for ctx.Err() == nil {
-		updates, err := c.poll(ctx, offset)
+		timeout := pollTimeout
+		if failures >= maxFailures {
+			timeout = 0 // so that a recovery shows at once
+		}
+		updates, err := c.poll(ctx, offset, timeout)
 		switch {
 		case errors.Is(err, context.Canceled): // by ctx or by Subscribe
 			continue
@@ -42,9 +51,14 @@ func (c *Channel) Receive(ctx context.Context, _ string, accept func(context.Con
 			return errToken
 		case err != nil && ctx.Err() == nil:
 			warned.once(c.log, notice(err), c.api.Scrub(err))
+			if failures++; failures >= maxFailures {
+				c.setProblem(errors.New(notice(err)))
+			}
 			wait.sleep(ctx, err)
 			continue
 		}
+		failures = 0
+		c.setProblem(nil)
 		events, next := c.parse(updates)
 		if len(events) > 0 {
 			if err := accept(ctx, channels.Batch{Events: events}); err != nil {
@@ -58,6 +72,19 @@ func (c *Channel) Receive(ctx context.Context, _ string, accept func(context.Con
 		}
 	}
 	return ctx.Err()
+}
+
+// Problem says why Receive gets no updates, or is nil if its polls work.
+func (c *Channel) Problem() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.problem
+}
+
+func (c *Channel) setProblem(err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.problem = err
 }
 
 func notice(err error) string {
@@ -89,7 +116,7 @@ func (c *Channel) Subscribe(kinds []string) {
 
 // poll calls getUpdates itself, since the library confirms updates before they
 // are handled and hides their JSON.
-func (c *Channel) poll(ctx context.Context, offset int64) ([]json.RawMessage, error) {
+func (c *Channel) poll(ctx context.Context, offset int64, timeout time.Duration) ([]json.RawMessage, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	c.mu.Lock()
@@ -98,7 +125,7 @@ func (c *Channel) poll(ctx context.Context, offset int64) ([]json.RawMessage, er
 		Offset  int64    `json:"offset,omitzero"`
 		Timeout float64  `json:"timeout"`
 		Kinds   []string `json:"allowed_updates,omitzero"`
-	}{offset, pollTimeout.Seconds(), c.kinds})
+	}{offset, timeout.Seconds(), c.kinds})
 	c.mu.Unlock()
 
 	req, err := http.NewRequestWithContext(ctx, http.MethodPost, c.api.Root+"/bot"+c.api.Token+"/getUpdates", bytes.NewReader(params))

@@ -41,6 +41,7 @@ type Channel struct {
 	me        channels.Identity
 	kinds     []string           // of update to ask for; nil keeps Telegram's last list
 	interrupt context.CancelFunc // ends the poll in flight
+	problem   error
 }
 
 var _ channels.Channel = (*Channel)(nil)

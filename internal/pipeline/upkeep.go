@@ -144,6 +144,9 @@ func (pl *platform) problem() error {
 	}
 	select {
 	case <-pl.ready:
+		if c, ok := pl.Channel.(interface{ Problem() error }); ok {
+			return c.Problem()
+		}
 		return nil
 	default:
 		return fmt.Errorf("%s is not connected yet", pl.name)
