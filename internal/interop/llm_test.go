@@ -20,9 +20,11 @@ type llm struct {
 
 	mu    sync.Mutex
 	calls []string
+	held  chan struct{}
 }
 
-func answer(n int) string { return fmt.Sprintf("Answer number %d.", n) }
+// answer has no punctuation, which some assistants would escape.
+func answer(n int) string { return fmt.Sprintf("Answer %d of the model", n) }
 
 func newLLM(t *testing.T) *llm {
 	m := &llm{}
@@ -41,6 +43,15 @@ func (m *llm) prompts() []string {
 	return slices.Clone(m.calls)
 }
 
+// hold keeps the model from answering until release is called.
+func (m *llm) hold() (release func()) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	held := make(chan struct{})
+	m.held = held
+	return func() { close(held) }
+}
+
 func (m *llm) complete(w http.ResponseWriter, r *http.Request) {
 	var call struct {
 		Stream   bool
@@ -57,7 +68,14 @@ func (m *llm) complete(w http.ResponseWriter, r *http.Request) {
 	m.mu.Lock()
 	m.calls = append(m.calls, prompt.String())
 	message := fmt.Sprintf(`{"role":"assistant","content":%q}`, answer(len(m.calls)))
+	held := m.held
 	m.mu.Unlock()
+	if held != nil {
+		select {
+		case <-held:
+		case <-r.Context().Done():
+		}
+	}
 
 	const body = `{"id":"c","object":%q,"created":1,"model":"m","choices":[{"index":0,%s}]}`
 	if !call.Stream {
