@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"gatebot/gate"
 	"gatebot/internal/proxy"
@@ -13,6 +14,20 @@ import (
 // restore takes up where the last run stopped. Work for a platform that is no
 // longer configured stays in the store.
 func (p *Pipeline) restore(ctx context.Context) error {
+	if p.tryRestore(ctx) == nil {
+		return nil
+	}
+	// If that found damage, the store is mending it.
+	for p.store.Mending() && ctx.Err() == nil {
+		time.Sleep(100 * time.Millisecond)
+	}
+	for _, pl := range p.platforms {
+		pl.feed = newFeed(p, pl)
+	}
+	return p.tryRestore(ctx)
+}
+
+func (p *Pipeline) tryRestore(ctx context.Context) error {
 	chats, chatsErr := loadChats(ctx, p.store)
 	lastSeq, seqErr := p.store.LastSeq(ctx)
 	lastTurn, turnErr := p.store.LastTurnID(ctx)

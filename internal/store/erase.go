@@ -128,7 +128,7 @@ func (s *Store) forgetInLabels(ctx context.Context, subject Subject) error {
 
 // erase runs statements in one transaction, and returns how many rows the first changed.
 func (s *Store) erase(ctx context.Context, args []any, statements ...string) (changed int64, err error) {
-	err = transact(ctx, s.writer, func(tx *sql.Tx) error {
+	err = transact(ctx, s.writer.Load(), func(tx *sql.Tx) error {
 		for i, statement := range statements {
 			result, err := tx.ExecContext(ctx, statement, args...)
 			if err == nil && i == 0 {
@@ -140,19 +140,20 @@ func (s *Store) erase(ctx context.Context, args []any, statements ...string) (ch
 		}
 		return nil
 	})
+	s.noteFailure(err)
 	return changed, err
 }
 
 // scrub finishes an erasure. SQLite has zeroed the deleted text in the
 // database, but the write-ahead log still holds copies.
 func (s *Store) scrub(ctx context.Context) error {
-	_, err := s.writer.ExecContext(ctx, "DELETE FROM feed WHERE NOT EXISTS (SELECT 1 FROM events WHERE seq = feed.seq AND raw IS NOT NULL)")
+	_, err := s.writer.Load().ExecContext(ctx, "DELETE FROM feed WHERE NOT EXISTS (SELECT 1 FROM events WHERE seq = feed.seq AND raw IS NOT NULL)")
 	if err != nil {
 		return err
 	}
 	for range 5 {
 		var busy, frames, done int
-		err := s.writer.QueryRowContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, &frames, &done)
+		err := s.writer.Load().QueryRowContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, &frames, &done)
 		if err != nil || busy == 0 {
 			return err
 		}

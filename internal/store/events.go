@@ -185,7 +185,7 @@ func scanRecord(rows *sql.Rows) (*Record, error) {
 	r.Arrived = time.Unix(0, arrived)
 	if verdict != nil && json.Unmarshal(verdict, &r.Verdict) != nil ||
 		message != nil && json.Unmarshal(message, &r.Event.Message) != nil {
-		return nil, fmt.Errorf("event %d is damaged", r.Seq)
+		return nil, fmt.Errorf("event %d is %w", r.Seq, errDamaged)
 	}
 	if m := r.Event.Message; m != nil {
 		r.Event.Chat = m.Chat

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -16,6 +17,7 @@ const (
 	// syncPatience is how long a disk may hang before it counts as failing.
 	syncPatience = 5 * time.Second
 	retryEvery   = time.Second
+	mendEvery    = time.Hour
 	// checkpointEvery is how often the write-ahead log is folded in, off the path of commits.
 	checkpointEvery = time.Second
 )
@@ -43,9 +45,10 @@ func (w write) size() int {
 // A journal commits writes in order. All that is queued during one commit goes
 // into the next, so a busy gate pays for few syncs.
 type journal struct {
-	writer     *sql.DB
-	statements map[string]*sql.Stmt // used by run alone
-	log        *slog.Logger
+	writer atomic.Pointer[pool]
+	log    *slog.Logger
+	// mend replaces a damaged database, and writer with it.
+	mend func(ctx context.Context, cause error) error
 
 	mu      sync.Mutex
 	waiting []write
@@ -53,20 +56,42 @@ type journal struct {
 	// queued and committed count writes since the start.
 	queued, committed int64
 	failure           error
-	changed           chan struct{} // closed and replaced after each try at a commit
+	// damage is why the database must be mended before the next commit.
+	damage   error
+	mendedAt time.Time
+	changed  chan struct{} // closed and replaced after each try at a commit
 
 	wake, dirty, stop chan struct{}
 	running           sync.WaitGroup
 }
 
-func newJournal(writer, other *sql.DB, log *slog.Logger) *journal {
-	j := &journal{
-		writer: writer, statements: map[string]*sql.Stmt{}, log: log,
+func newJournal(log *slog.Logger, mend func(context.Context, error) error) *journal {
+	return &journal{
+		log: log, mend: mend,
 		changed: make(chan struct{}), wake: make(chan struct{}, 1), dirty: make(chan struct{}, 1), stop: make(chan struct{}),
 	}
+}
+
+func (j *journal) start(r *Reader) {
 	j.running.Go(j.run)
-	j.running.Go(func() { j.checkpoint(other) })
-	return j
+	j.running.Go(func() { j.checkpoint(r) })
+}
+
+// noteFailure has the database mended if err says that it is damaged.
+func (j *journal) noteFailure(err error) {
+	if !isDamage(err) {
+		return
+	}
+	j.mu.Lock()
+	// Damage that outlives a repair must not fill the disk with copies.
+	fresh := j.damage == nil && time.Since(j.mendedAt) > mendEvery
+	if fresh {
+		j.damage = err
+	}
+	j.mu.Unlock()
+	if fresh {
+		j.queue(write{query: "SELECT 1"}) // so that there is a commit, and Sync waits for it
+	}
 }
 
 // queue adds writes that are committed together or not at all.
@@ -122,6 +147,13 @@ func (j *journal) Err() error {
 	return j.failure
 }
 
+// Mending reports whether the database is damaged and not yet rebuilt.
+func (j *journal) Mending() bool {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.damage != nil
+}
+
 func (j *journal) run() {
 	for {
 		wake, retry := j.wake, (<-chan time.Time)(nil)
@@ -140,12 +172,16 @@ func (j *journal) run() {
 // flush tries once to commit all that is waiting.
 func (j *journal) flush() error {
 	j.mu.Lock()
-	batch, bytes := j.waiting, j.bytes
+	batch, bytes, damage := j.waiting, j.bytes, j.damage
 	j.mu.Unlock()
 	if len(batch) == 0 {
 		return nil
 	}
-	err := j.commit(batch)
+	err := j.mendIf(damage)
+	if err == nil {
+		err = j.commit(batch)
+		j.noteFailure(err)
+	}
 
 	j.mu.Lock()
 	defer j.mu.Unlock()
@@ -159,22 +195,36 @@ func (j *journal) flush() error {
 	return err
 }
 
+func (j *journal) mendIf(damage error) error {
+	if damage == nil {
+		return nil
+	}
+	if err := j.mend(context.Background(), damage); err != nil {
+		return err
+	}
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.damage, j.mendedAt = nil, time.Now()
+	return nil
+}
+
 func (j *journal) commit(batch []write) error {
-	ctx := context.Background()
+	ctx, writer := context.Background(), j.writer.Load()
+	prepared := map[string]*sql.Stmt{}
 	for _, w := range batch {
-		if j.statements[w.query] == nil {
-			stmt, err := j.writer.PrepareContext(ctx, w.query)
+		if prepared[w.query] == nil {
+			stmt, err := writer.prepare(ctx, w.query)
 			if err != nil {
 				return err
 			}
-			j.statements[w.query] = stmt
+			prepared[w.query] = stmt
 		}
 	}
-	return transact(ctx, j.writer, func(tx *sql.Tx) error {
+	return transact(ctx, writer, func(tx *sql.Tx) error {
 		bound := map[string]*sql.Stmt{}
 		for _, w := range batch {
 			if bound[w.query] == nil {
-				bound[w.query] = tx.StmtContext(ctx, j.statements[w.query])
+				bound[w.query] = tx.StmtContext(ctx, prepared[w.query])
 			}
 			if _, err := bound[w.query].ExecContext(ctx, w.args...); err != nil {
 				return err
@@ -197,7 +247,7 @@ func (j *journal) report(err error) {
 	j.changed = make(chan struct{})
 }
 
-func (j *journal) checkpoint(db *sql.DB) {
+func (j *journal) checkpoint(r *Reader) {
 	for {
 		select {
 		case <-j.dirty:
@@ -209,7 +259,7 @@ func (j *journal) checkpoint(db *sql.DB) {
 		case <-j.stop:
 			return
 		}
-		if _, err := db.Exec("PRAGMA wal_checkpoint(PASSIVE)"); err != nil {
+		if _, err := r.db.Load().Exec("PRAGMA wal_checkpoint(PASSIVE)"); err != nil {
 			j.log.Debug("checkpoint failed", "error", err)
 		}
 	}
@@ -218,7 +268,7 @@ func (j *journal) checkpoint(db *sql.DB) {
 func (j *journal) close() error {
 	close(j.stop)
 	j.running.Wait()
-	return errors.Join(j.flush(), j.writer.Close())
+	return j.flush()
 }
 
 func nudge(c chan<- struct{}) {

@@ -74,7 +74,7 @@ func scanLabel(rows *sql.Rows) (Label, error) {
 		return Label{}, err
 	}
 	if json.Unmarshal(data, &scene) != nil || len(scene) == 0 {
-		return Label{}, fmt.Errorf("the label of event %d is damaged", seq)
+		return Label{}, fmt.Errorf("the label of event %d is %w", seq, errDamaged)
 	}
 	last := len(scene) - 1
 	l.Labelled, l.Entry, l.History = time.Unix(0, labelled), scene[last], scene[:last:last]

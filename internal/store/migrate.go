@@ -21,7 +21,7 @@ func migrations() []string {
 }
 
 // formatVersion returns the database's version, refusing one from a later release.
-func formatVersion(ctx context.Context, db *sql.DB) (int, error) {
+func formatVersion(ctx context.Context, db *pool) (int, error) {
 	var version int
 	if err := db.QueryRowContext(ctx, "PRAGMA user_version").Scan(&version); err != nil {
 		return 0, err
@@ -32,7 +32,7 @@ func formatVersion(ctx context.Context, db *sql.DB) (int, error) {
 	return version, nil
 }
 
-func migrate(ctx context.Context, db *sql.DB) error {
+func migrate(ctx context.Context, db *pool) error {
 	version, err := formatVersion(ctx, db)
 	if err != nil {
 		return err
@@ -57,7 +57,7 @@ func migrate(ctx context.Context, db *sql.DB) error {
 	return nil
 }
 
-func transact(ctx context.Context, db *sql.DB, do func(*sql.Tx) error) error {
+func transact(ctx context.Context, db *pool, do func(*sql.Tx) error) error {
 	tx, err := db.BeginTx(ctx, nil)
 	if err != nil {
 		return err

@@ -9,13 +9,15 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"sync"
+	"sync/atomic"
 )
 
 // A Reader is the database, open for reading. Any number can run beside the daemon.
 type Reader struct {
-	db         *sql.DB
-	statements sync.Map // query to *sql.Stmt
+	// db is replaced when the database is rebuilt.
+	db atomic.Pointer[pool]
+	// failed, if set, is told of each read that fails.
+	failed func(error)
 }
 
 // OpenReadOnly opens a database, or the one in a data folder.
@@ -26,7 +28,7 @@ func OpenReadOnly(ctx context.Context, path string) (*Reader, error) {
 	if _, err := os.Stat(path); err != nil {
 		return nil, err
 	}
-	db := connect(path, url.Values{"mode": {"ro"}})
+	db := connect(path, readers, url.Values{"mode": {"ro"}})
 	version, err := formatVersion(ctx, db)
 	switch {
 	case err != nil:
@@ -38,49 +40,51 @@ func OpenReadOnly(ctx context.Context, path string) (*Reader, error) {
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), db.Close())
 	}
-	return newReader(db), nil
-}
-
-func newReader(db *sql.DB) *Reader {
-	// Each connection has a page cache of its own.
-	const connections = 4
-	db.SetMaxOpenConns(connections)
-	db.SetMaxIdleConns(connections)
-	return &Reader{db: db}
+	r := &Reader{}
+	r.db.Store(db)
+	return r, nil
 }
 
 // Close closes the database.
-func (r *Reader) Close() error { return r.db.Close() }
+func (r *Reader) Close() error { return r.db.Load().Close() }
 
 func (r *Reader) query(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
-	stmt, ok := r.statements.Load(query)
-	if !ok {
-		prepared, err := r.db.PrepareContext(ctx, query)
-		if err != nil {
-			return nil, err
-		}
-		stmt, _ = r.statements.LoadOrStore(query, prepared)
+	stmt, err := r.db.Load().prepare(ctx, query)
+	if err != nil {
+		return nil, err
 	}
-	return stmt.(*sql.Stmt).QueryContext(ctx, args...)
+	return stmt.QueryContext(ctx, args...)
 }
 
 // each yields a query's rows. It ends after the first error.
 func each[T any](ctx context.Context, r *Reader, scan func(*sql.Rows) (T, error), query string, args ...any) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
-		var zero T
+		fail := func(err error) {
+			if r.failed != nil {
+				r.failed(err)
+			}
+			var zero T
+			yield(zero, err)
+		}
 		rows, err := r.query(ctx, query, args...)
 		if err != nil {
-			yield(zero, err)
+			fail(err)
 			return
 		}
 		defer rows.Close()
 		for rows.Next() {
-			if v, err := scan(rows); !yield(v, err) || err != nil {
+			v, err := scan(rows)
+			if err != nil {
+				_ = rows.Close() // a repair needs the connection back
+				fail(err)
+				return
+			}
+			if !yield(v, nil) {
 				return
 			}
 		}
 		if err := rows.Err(); err != nil {
-			yield(zero, err)
+			fail(err)
 		}
 	}
 }

@@ -7,18 +7,14 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"log/slog"
 	"net/url"
 	"os"
 	"path/filepath"
-	"time"
 
 	"github.com/gofrs/flock"
-	"modernc.org/sqlite"
-	sqlite3 "modernc.org/sqlite/lib"
 )
 
 // FileName is the database's name in the data folder.
@@ -31,12 +27,12 @@ var ErrInUse = errors.New("another gatebot is using it; stop that one, or give t
 type Store struct {
 	*Reader
 	*journal
+	path string
 	lock *flock.Flock
 }
 
-// Open opens the database in dir, making or upgrading it as needed. A damaged
-// one is set aside, since a gate that will not start is worse than one with no
-// history.
+// Open opens the database in dir, making or upgrading it as needed. One that
+// proves damaged, now or later, is rebuilt.
 func Open(ctx context.Context, dir string, log *slog.Logger) (*Store, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, fmt.Errorf("cannot make the data folder: %w", err)
@@ -48,28 +44,50 @@ func Open(ctx context.Context, dir string, log *slog.Logger) (*Store, error) {
 		return nil, fmt.Errorf("data folder %s: %w", dir, ErrInUse)
 	}
 
-	path := filepath.Join(dir, FileName)
-	db, err := openWriter(ctx, path)
+	s := &Store{Reader: &Reader{}, path: filepath.Join(dir, FileName), lock: lock}
+	s.journal = newJournal(log, s.repair)
+	s.failed = s.noteFailure
+	err := s.connect(ctx)
 	if isDamage(err) {
-		aside := path + ".damaged-" + time.Now().UTC().Format("20060102-150405")
-		log.Error("the database is damaged; starting a new one", "error", err, "kept_as", aside)
-		if err = moveDatabase(path, aside); err == nil {
-			db, err = openWriter(ctx, path)
-		}
+		err = s.repair(ctx, err)
 	}
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), lock.Unlock())
+		return nil, errors.Join(fmt.Errorf("%s: %w", s.path, err), lock.Unlock())
 	}
-	reader := newReader(connect(path, url.Values{}))
-	return &Store{Reader: reader, journal: newJournal(db, reader.db, log), lock: lock}, nil
+	s.start(s.Reader)
+	return s, nil
+}
+
+func (s *Store) connect(ctx context.Context) error {
+	writer, err := openWriter(ctx, s.path)
+	if err == nil {
+		s.writer.Store(writer)
+		s.db.Store(connect(s.path, readers, url.Values{}))
+	}
+	return err
+}
+
+func (s *Store) disconnect() error {
+	if s.writer.Load() == nil {
+		return nil
+	}
+	return errors.Join(s.Reader.Close(), s.writer.Load().Close())
+}
+
+func (s *Store) repair(ctx context.Context, cause error) error {
+	_ = s.disconnect() // what it could not finish is part of the damage
+	if err := rebuild(ctx, s.path, cause, s.log); err != nil {
+		return err
+	}
+	return s.connect(ctx)
 }
 
 // Close commits what is waiting and lets go of the data folder.
 func (s *Store) Close() error {
-	return errors.Join(s.close(), s.Reader.Close(), s.lock.Unlock())
+	return errors.Join(s.close(), s.disconnect(), s.lock.Unlock())
 }
 
-func openWriter(ctx context.Context, path string) (*sql.DB, error) {
+func openWriter(ctx context.Context, path string) (*pool, error) {
 	// SQLite gives its side files the mode of this one.
 	f, err := os.OpenFile(path, os.O_CREATE|os.O_RDWR, 0o600)
 	if err != nil {
@@ -78,7 +96,7 @@ func openWriter(ctx context.Context, path string) (*sql.DB, error) {
 	if err := f.Close(); err != nil {
 		return nil, err
 	}
-	db := connect(path, url.Values{
+	db := connect(path, 1, url.Values{
 		"_txlock": {"immediate"},
 		"_pragma": {
 			"synchronous(FULL)",
@@ -89,33 +107,8 @@ func openWriter(ctx context.Context, path string) (*sql.DB, error) {
 			"journal_size_limit(33554432)",
 		},
 	})
-	db.SetMaxOpenConns(1)
 	if err := migrate(ctx, db); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
 	return db, nil
-}
-
-func connect(path string, options url.Values) *sql.DB {
-	options.Add("_pragma", "busy_timeout(1000)")
-	dsn := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(path), RawQuery: options.Encode()}
-	db, err := sql.Open("sqlite", dsn.String())
-	if err != nil {
-		panic(err) // only for a driver that is not linked in
-	}
-	return db
-}
-
-func isDamage(err error) bool {
-	e, ok := errors.AsType[*sqlite.Error](err)
-	return ok && (e.Code()&0xff == sqlite3.SQLITE_CORRUPT || e.Code()&0xff == sqlite3.SQLITE_NOTADB)
-}
-
-func moveDatabase(from, to string) error {
-	for _, suffix := range []string{"-wal", "-shm", ""} {
-		if err := os.Rename(from+suffix, to+suffix); err != nil && !errors.Is(err, os.ErrNotExist) {
-			return err
-		}
-	}
-	return nil
 }

@@ -123,7 +123,7 @@ func TestSecondInstanceIsRefused(t *testing.T) {
 func TestNewerFormatIsRefusedUntouched(t *testing.T) {
 	dir := t.TempDir()
 	path := filepath.Join(dir, FileName)
-	db := connect(path, url.Values{})
+	db := connect(path, 1, url.Values{})
 	_, err := db.Exec("PRAGMA user_version = 99")
 	must(t, errors.Join(err, db.Close()))
 	before, _ := os.ReadFile(path)
@@ -136,21 +136,10 @@ func TestNewerFormatIsRefusedUntouched(t *testing.T) {
 	}
 }
 
-func TestDamagedDatabaseIsSetAside(t *testing.T) {
-	dir := t.TempDir()
-	must(t, os.WriteFile(filepath.Join(dir, FileName), bytes.Repeat([]byte("rubbish "), 1000), 0o600))
-	s := open(t, dir)
-	s.Append(dropped(1, family, "a", "hi"))
-	must(t, s.Sync(t.Context()))
-	if !onDisk(t, dir, "rubbish") {
-		t.Error("the damaged file was not kept")
-	}
-}
-
 func TestWritesWaitOutALockedDatabase(t *testing.T) {
 	dir := t.TempDir()
 	s := open(t, dir)
-	other := connect(filepath.Join(dir, FileName), url.Values{"_txlock": {"immediate"}})
+	other := connect(filepath.Join(dir, FileName), 1, url.Values{"_txlock": {"immediate"}})
 	defer other.Close()
 	tx, err := other.Begin()
 	must(t, err)

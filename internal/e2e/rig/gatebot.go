@@ -100,6 +100,12 @@ func (g *Gatebot) Launch() {
 func (g *Gatebot) Start() {
 	g.t.Helper()
 	g.Launch()
+	g.WaitHealthy()
+}
+
+// WaitHealthy waits until /healthz says that all is well.
+func (g *Gatebot) WaitHealthy() {
+	g.t.Helper()
 	Until(g.t, "gatebot to start", func() bool {
 		if g.hasExited() {
 			g.t.Fatal("gatebot did not start")
