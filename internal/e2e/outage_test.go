@@ -16,23 +16,15 @@ import (
 
 func (w *world) database() string { return filepath.Join(w.gatebot.Dir, "data", "gatebot.db") }
 
-func (w *world) waitHealth(status int) {
-	w.Helper()
-	rig.Until(w.T, "/healthz to answer "+strconv.Itoa(status), func() bool {
-		got, _ := w.gatebot.Get("/healthz")
-		return got == status
-	})
-}
-
 // outlastStore checks that the gate works while its store does not, and that
 // the store catches up once it is healed.
 func (w *world) outlastStore(heal func()) {
 	w.wantVerdict(w.say(boris, "said in the outage"), "drop")
 	during := w.say(lera, "a fact")
 	w.answerTo(during)
-	w.waitHealth(http.StatusServiceUnavailable)
+	w.waitHealth(http.StatusServiceUnavailable, "the database cannot be written")
 	heal()
-	w.waitHealth(http.StatusOK)
+	w.waitHealth(http.StatusOK, "")
 	w.wantWakes(turn(during))
 
 	w.gatebot.Kill()
@@ -77,7 +69,7 @@ func TestACorruptDatabase(t *testing.T) {
 		w.gatebot.Start()
 		w.answerTo(w.say(lera, "a fact"))
 		w.gatebot.WaitLog("rebuilt")
-		w.waitHealth(http.StatusOK)
+		w.waitHealth(http.StatusOK, "")
 		w.wantVerdict(w.say(boris, "chatter"), "drop")
 	})
 }
