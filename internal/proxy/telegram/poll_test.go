@@ -1,11 +1,15 @@
 package telegram
 
 import (
+	"encoding/json"
+	"log/slog"
 	"net/http"
+	"net/http/httptest"
 	"slices"
 	"strings"
 	"testing"
 
+	fake "gatebot/internal/fake/faketelegram"
 	"gatebot/internal/proxy"
 )
 
@@ -98,4 +102,29 @@ func TestParametersInAnyForm(t *testing.T) {
 			t.Errorf("%s as %s gave %s, want %s", tt.path, tt.contentType, body, tt.want)
 		}
 	}
+}
+
+// Whatever the parameters, the answer is one of the Bot API's.
+func FuzzGetUpdates(f *testing.F) {
+	f.Add("application/json", `{"offset":-2,"limit":1e99,"timeout":"NaN","allowed_updates":[null]}`)
+	f.Add("application/x-www-form-urlencoded", `offset=1001&limit=-1&allowed_updates=["poll"]`)
+	f.Add("multipart/form-data; boundary=b", "--b\r\nContent-Disposition: form-data; name=offset\r\n\r\n7\r\n--b--")
+	f.Fuzz(func(t *testing.T, contentType, body string) {
+		feed := &rig{t: t}
+		for id := range int64(3) {
+			feed.add(proxy.Item{Event: feed.event(1000+id, "poll", object{})})
+		}
+		p, err := New(Config{Token: fake.Token, APIURL: "http://127.0.0.1", Feed: feed, Subscribe: func([]string) {}, Log: slog.New(slog.DiscardHandler)})
+		if err != nil {
+			t.Fatal(err)
+		}
+		r := httptest.NewRequestWithContext(noWait(), http.MethodPost, "/bot"+fake.Token+"/getUpdates", strings.NewReader(body))
+		r.Header.Set("Content-Type", contentType)
+		w := httptest.NewRecorder()
+		p.ServeHTTP(w, r)
+		var answer struct{ OK bool }
+		if err := json.Unmarshal(w.Body.Bytes(), &answer); err != nil || answer.OK != (w.Code == http.StatusOK) {
+			t.Errorf("got %d %s", w.Code, w.Body)
+		}
+	})
 }
