@@ -54,7 +54,7 @@ func readCorpora(rng *rand.Rand) ([]item, error) {
 	return items, nil
 }
 
-var opensQuestion = regexp.MustCompile(`(?i)^(wh|how|is |are |can |could |do |does |did |will |should )`)
+var opensQuestion = regexp.MustCompile(`(?i)^(wh|how|is |are |can |could |do |does |did |will |should |кто |что |как|сколько |где |когда |почему |можно |че[м ])`)
 
 // repunctuate ends a question with a question mark half the time, and nothing
 // else with anything, so that punctuation does not give the set away.

@@ -89,5 +89,9 @@ func gather(ctx context.Context) ([]item, error) {
 	if err != nil {
 		return nil, err
 	}
-	return mix(chats, corpus, rng), nil
+	singles, err := readSingles(rng)
+	if err != nil {
+		return nil, err
+	}
+	return mix(chats, singles, corpus, rng), nil
 }

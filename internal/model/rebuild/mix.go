@@ -12,7 +12,7 @@ import (
 
 // mix weighs the examples, and adds variations that keep a model from leaning
 // on the habits of any one source.
-func mix(chats, corpus []item, rng *rand.Rand) []item {
+func mix(chats, singles, corpus []item, rng *rand.Rand) []item {
 	var settings []*scene.Scene // where a new subject could come up
 	for i := range chats {
 		it := &chats[i]
@@ -32,6 +32,10 @@ func mix(chats, corpus []item, rng *rand.Rand) []item {
 		if it.Source == model.Written && rng.Float32() < 0.5 {
 			all = append(all, vary(it, rng))
 		}
+	}
+	for _, it := range singles {
+		it.Scene, it.TextWeight, it.SceneWeight = splice(it.Scene.Message.Text, settings[rng.IntN(len(settings))]), 1.5, 0.5
+		all = append(all, it)
 	}
 	for _, it := range corpus {
 		it.TextWeight = 0.3

@@ -1,0 +1,45 @@
+package main
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"gatebot/channels"
+	"gatebot/gate"
+	"gatebot/internal/model"
+	"gatebot/internal/scene"
+)
+
+// readSingles returns the model-written messages that have no chat around them.
+// Their files have one a line, under headings such as [quick_fact].
+func readSingles(rng *rand.Rand) ([]item, error) {
+	var items []item
+	paths, _ := filepath.Glob(filepath.Join(*own, "singles", "*.txt"))
+	for _, path := range paths {
+		file, err := os.ReadFile(path)
+		if err != nil {
+			return nil, err
+		}
+		var label gate.Label
+		for text := range strings.Lines(string(file)) {
+			text = strings.TrimSpace(text)
+			if heading, ok := strings.CutPrefix(text, "["); ok {
+				label = gate.Label(strings.TrimSuffix(heading, "]"))
+				continue
+			}
+			if label != gate.QuickFact && label != gate.AgentTeam && label != gate.NotForBot {
+				return nil, fmt.Errorf("%s: %q is under no label", path, text)
+			}
+			e := model.Example{Label: label, Group: text, Source: model.Written}
+			if opensQuestion.MatchString(text) && !strings.HasSuffix(text, "?") && rng.IntN(3) == 0 {
+				text += "?"
+			}
+			e.Scene = scene.New(channels.Message{Text: text}, nil, nil)
+			items = append(items, item{Example: e})
+		}
+	}
+	return items, nil
+}
