@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"gatebot/gate"
+	"gatebot/internal/measure"
 	"gatebot/internal/model/learn"
 )
 
@@ -14,24 +15,12 @@ import (
 // cross-validation needs to say anything.
 const leastLabels = 5
 
-// A Tally counts the cases that a model got right.
-type Tally struct {
-	Right int `json:"right"`
-	Of    int `json:"of"`
-}
-
-func (t *Tally) add(right bool) {
-	if t.Of++; right {
-		t.Right++
-	}
-}
-
 // A Standing is how a model does on the owner's labels. Heard and Muted leave
 // out the messages that the gate's rules decide.
 type Standing struct {
-	Heard Tally `json:"heard"`
-	Muted Tally `json:"muted"`
-	Route Tally `json:"route"`
+	Heard measure.Share `json:"heard"`
+	Muted measure.Share `json:"muted"`
+	Route measure.Share `json:"route"`
 
 	// loss is the sum of the log losses.
 	loss float64
@@ -50,7 +39,8 @@ type Adaptation struct {
 }
 
 // Adapt teaches the model the owner's labels, if cross-validation says that it
-// gains by them. The outcome depends on nothing but the model and the examples.
+// gains by them. An earlier lesson is forgotten. The outcome depends on
+// nothing but the model and the examples.
 func (m *Model) Adapt(ctx context.Context, examples []Example) (*Adaptation, error) {
 	pupils, err := m.enrol(ctx, examples)
 	if err != nil {
@@ -78,14 +68,14 @@ func (m *Model) Adapt(ctx context.Context, examples []Example) (*Adaptation, err
 	}
 	if a.After.loss < a.Before.loss && m.clearGain(pupils, after, a.Before) {
 		w := *m.weights
-		w.Lessons = append(slices.Clip(w.Lessons), fitLesson(pupils, folds, best))
+		w.Lesson = new(fitLesson(pupils, folds, best))
 		a.Model = &Model{&w, m.embedder}
 	}
 	return a, nil
 }
 
 func (a *Adaptation) enoughLabels() error {
-	requests, others := a.Before.Heard.Of, a.Before.Muted.Of
+	requests, others := a.Before.Heard.Total, a.Before.Muted.Total
 	if min(requests, others) >= leastLabels {
 		return nil
 	}
@@ -109,7 +99,7 @@ func (m *Model) enrol(ctx context.Context, examples []Example) ([]pupil, error) 
 		if err != nil {
 			return nil, err
 		}
-		pupils = append(pupils, pupil{sample{Example: e, input: in}, m.weights.score(&in)})
+		pupils = append(pupils, pupil{sample{Example: e, input: in}, m.weights.judge(&in)})
 	}
 	deal(pupils)
 	return pupils, nil
@@ -164,8 +154,8 @@ func (m *Model) isRight(p *pupil, z logOdds, output int) bool {
 	return float64(learn.Sigmoid(z[needsReply])) >= m.Thresholds().Reply == (p.Label != gate.NotForBot)
 }
 
-// tally returns the one of s's tallies that counts the pupil on an output, or nil.
-func (s *Standing) tally(p *pupil, output int) *Tally {
+// tally returns the share that counts the pupil on an output, or nil.
+func (s *Standing) tally(p *pupil, output int) *measure.Share {
 	switch {
 	case p.lessonTarget(output).Weight == 0:
 		return nil
@@ -183,7 +173,9 @@ func (m *Model) standing(pupils []pupil, scores []logOdds) Standing {
 		p := &pupils[i]
 		for output := range outputs {
 			if t := s.tally(p, output); t != nil {
-				t.add(m.isRight(p, scores[i], output))
+				if t.Total++; m.isRight(p, scores[i], output) {
+					t.Count++
+				}
 				s.loss += p.lessonTarget(output).Loss(scores[i][output])
 			}
 		}
@@ -204,7 +196,7 @@ func (m *Model) clearGain(pupils []pupil, after []logOdds, before Standing) bool
 			if t == nil || right == m.isRight(p, p.before, output) {
 				continue
 			}
-			change := worth[output] / float64(max(t.Of, leastLabels))
+			change := worth[output] / float64(max(t.Total, leastLabels))
 			if !right {
 				change = -change
 			}

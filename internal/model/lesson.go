@@ -8,7 +8,7 @@ import (
 	"gatebot/internal/scene"
 )
 
-// A lesson is what one `gatebot train` adds to a model: a correction to each of
+// A lesson is what `gatebot train` adds to a model: a correction to each of
 // the judge's outputs. It never sees those outputs, so labels that were given
 // only to mistakes cannot teach it to contradict the judge everywhere.
 type lesson struct {

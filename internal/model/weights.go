@@ -27,8 +27,8 @@ type weights struct {
 	Meaning learn.Net
 	// Judge gives the log-odds of the two outputs.
 	Judge learn.Net
-	// Lessons correct the judge. Each comes from one `gatebot train`.
-	Lessons []lesson
+	// Lesson corrects the judge, in a model from `gatebot train`.
+	Lesson *lesson
 }
 
 // The judge's outputs.
@@ -79,12 +79,13 @@ func squash(z float32) float32 { return max(-8, min(8, z)) / 3 }
 // logOdds are a model's outputs.
 type logOdds [outputs]float32
 
+func (w *weights) judge(in *input) logOdds { return logOdds(w.Judge.Score(w.evidence(in))) }
+
 func (w *weights) score(in *input) logOdds {
-	z := logOdds(w.Judge.Score(w.evidence(in)))
-	for i := range w.Lessons {
-		z = w.Lessons[i].correct(z, in)
+	if w.Lesson == nil {
+		return w.judge(in)
 	}
-	return z
+	return w.Lesson.correct(w.judge(in), in)
 }
 
 // spread scales an embedding of unit length so that its values are about as
@@ -114,6 +115,5 @@ func (w *weights) valid() bool {
 		inputs += w.Meaning.Outputs()
 		values += w.Meaning.Inputs()
 	}
-	return len(w.Vocabulary) > 0 && w.Judge.Valid(inputs, outputs) &&
-		!slices.ContainsFunc(w.Lessons, func(l lesson) bool { return !l.valid(values) })
+	return len(w.Vocabulary) > 0 && w.Judge.Valid(inputs, outputs) && (w.Lesson == nil || w.Lesson.valid(values))
 }

@@ -34,6 +34,8 @@ func (r *Registry) source(cfg *config.Config, name string) (source, error) {
 		return builtin(), nil
 	case config.Onnx:
 		return onnx(cfg, id)
+	case config.Trained:
+		return trained(cfg, id), nil
 	default:
 		if server, ok := cfg.Decision.Providers[provider]; ok {
 			return r.remote(provider, server, id), nil
