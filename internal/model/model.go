@@ -111,6 +111,7 @@ func (m *Model) read(ctx context.Context, s *scene.Scene) (input, error) {
 	if err != nil {
 		return in, err
 	}
+	vector = vector[max(0, len(vector)-m.weights.Meaning.Inputs()):]
 	if len(vector) != m.weights.Meaning.Inputs() {
 		return in, &decision.Unavailable{Cause: decision.InvalidResponse, Detail: "the encoder is not " + m.Encoder()}
 	}
