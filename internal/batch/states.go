@@ -1,0 +1,102 @@
+package batch
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+
+	"gatebot/internal/textfile"
+)
+
+// A State is one thing to decide about.
+type State struct {
+	// Line is where it stands in a batch, from 1.
+	Line int
+	// ID is its own "id", if it is an object with one.
+	ID json.RawMessage
+
+	value any
+	// fault is why it cannot be put to a model.
+	fault error
+}
+
+// One yields all of r as one state, unless it is blank: as JSON if that is what
+// it is, and otherwise as text.
+func One(r io.Reader) iter.Seq2[State, error] {
+	return func(yield func(State, error) bool) {
+		text, err := io.ReadAll(textfile.NewReader(r))
+		if err != nil {
+			yield(State{}, fmt.Errorf("cannot read the state: %w", err))
+			return
+		}
+		if text = bytes.TrimSpace(text); len(text) == 0 {
+			return
+		}
+		s := fromJSON(1, text)
+		if s.fault != nil {
+			s = State{Line: 1, value: string(text)}
+		}
+		yield(s, nil)
+	}
+}
+
+// Lines yields a state for each line of r that is not blank: JSON, or with
+// plain set the line as it is. A line that is not JSON is a state with a fault,
+// unless it is the first, which shows that r is not JSON Lines at all.
+func Lines(r io.Reader, plain bool) iter.Seq2[State, error] {
+	return func(yield func(State, error) bool) {
+		in, first := bufio.NewReader(textfile.NewReader(r)), true
+		for number := 1; ; number++ {
+			line, err := in.ReadBytes('\n')
+			if err != nil && !errors.Is(err, io.EOF) {
+				yield(State{}, fmt.Errorf("cannot read the states: %w", err))
+				return
+			}
+			if line = bytes.TrimSpace(line); len(line) > 0 {
+				s := State{Line: number, value: string(line)}
+				if !plain {
+					s = fromJSON(number, line)
+				}
+				if first && s.fault != nil {
+					yield(State{}, fmt.Errorf("line %d %s", number, notLines(line)))
+					return
+				}
+				if first = false; !yield(s, nil) {
+					return
+				}
+			}
+			if err != nil {
+				return
+			}
+		}
+	}
+}
+
+func notLines(first []byte) string {
+	switch {
+	case string(first) == "[" || string(first) == "[{":
+		return "opens a JSON list, and a batch has one state a line; convert it with jq -c '.[]'"
+	case string(first) == "{":
+		return "opens a JSON object over several lines; give one state with --state-file, or convert several with jq -c ."
+	case first[0] == '{' || first[0] == '[':
+		return "is " + errNotState.Error() + jsonHint(first)
+	}
+	return "is " + errNotState.Error() + jsonHint(first) + "; for plain text, one state a line, add --text"
+}
+
+var errNotState = errors.New("not a JSON string, object or array")
+
+func fromJSON(number int, text []byte) State {
+	if !json.Valid(text) || !bytes.ContainsAny(text[:1], `"{[`) {
+		return State{Line: number, fault: fmt.Errorf("%w%s", errNotState, jsonHint(text))}
+	}
+	var object struct {
+		ID json.RawMessage `json:"id"`
+	}
+	_ = json.Unmarshal(text, &object) // a string or an array has no id
+	return State{Line: number, ID: object.ID, value: json.RawMessage(text)}
+}
