@@ -18,6 +18,7 @@ type Config struct {
 
 	DataDir   string
 	Listen    string
+	PageURL   string // where a browser reaches the page, if not at Listen
 	Secret    string
 	Retention time.Duration // zero keeps text for good
 	Owners    []Owner

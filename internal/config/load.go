@@ -82,6 +82,7 @@ func (c *Config) readDaemon(root *table) {
 	if c.Secret != "" && len(c.Secret) < minSecret {
 		root.failRun("secret", "is too short; use at least %d characters, as from `openssl rand -hex 16`", minSecret)
 	}
+	c.PageURL = root.url("page_url", "")
 	c.Listen = root.text("listen", "127.0.0.1:8790")
 	host, port, err := net.SplitHostPort(c.Listen)
 	if _, portErr := strconv.ParseUint(port, 10, 16); err != nil || portErr != nil {

@@ -74,6 +74,7 @@ func Run(ctx context.Context, cfg *config.Config, reloads <-chan Reload, log *sl
 	}
 
 	d.mountStatus()
+	d.mountWeb()
 	d.mountProxies()
 	defer d.mountForget()()
 	server := d.serve(listener)

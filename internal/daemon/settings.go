@@ -88,6 +88,8 @@ func fixedKeyChanged(was, now *config.Config) string {
 		return "data_dir"
 	case was.Listen != now.Listen:
 		return "listen"
+	case was.PageURL != now.PageURL:
+		return "page_url"
 	case was.Secret != now.Secret:
 		return "secret"
 	case was.Telegram != now.Telegram:

@@ -40,16 +40,20 @@ func SamplePolicy(p gate.Policy) gate.Policy {
 
 // Add takes one step of a replay that ran under SamplePolicy.
 func (s *Sample) Add(step replay.Step) {
-	if step.Own() || step.Label == "" {
-		return
+	if !step.Own() && step.Label != "" {
+		s.AddVerdict(step.Label, step.Verdict)
 	}
-	c := sampled{needed: step.Label != gate.NotForBot, passed: step.Verdict.Passed()}
-	switch step.Verdict.Reason {
+}
+
+// AddVerdict takes one labelled message's verdict.
+func (s *Sample) AddVerdict(label gate.Label, v gate.Verdict) {
+	c := sampled{needed: label != gate.NotForBot, passed: v.Passed()}
+	switch v.Reason {
 	case gate.ReasonUnavailable:
 		s.unavailable++
 		return
 	case gate.ReasonNeedsReply, gate.ReasonNoReplyNeeded, gate.ReasonNotForBot:
-		c.scores = step.Verdict.Scores
+		c.scores = v.Scores
 	}
 	s.cases = append(s.cases, c)
 }
@@ -62,7 +66,8 @@ type Outcome struct {
 	Muted     Share   `json:"muted"`
 }
 
-func (s *Sample) try(t gate.Thresholds) Outcome {
+// Try returns what t gives on the sample.
+func (s *Sample) Try(t gate.Thresholds) Outcome {
 	o := Outcome{Reply: t.Reply, NotForBot: t.NotForBot}
 	for _, c := range s.cases {
 		if c.needed {
@@ -98,7 +103,7 @@ func (s *Sample) Calibrate(model string, wanted float64, current gate.Thresholds
 			lost++
 		}
 	}
-	now := s.try(current)
+	now := s.Try(current)
 	switch {
 	case len(requests) == 0 && s.unavailable > 0:
 		return nil, fmt.Errorf("the model gave no decision on %d labelled messages, and scored none that needs a reply; gatebot doctor checks the model", s.unavailable)
@@ -117,7 +122,7 @@ func (s *Sample) Calibrate(model string, wanted float64, current gate.Thresholds
 		// Even the lowest gap holds too many, so a rise goes only that part of the way.
 		lowestHeard = max(k*lowestHeard, min(current.Reply, lowestHeard))
 	}
-	chosen := s.try(s.hearing(lowestHeard, current))
+	chosen := s.Try(s.hearing(lowestHeard, current))
 	return &Calibration{Model: model, Wanted: wanted, Outcome: chosen, Current: now, Unavailable: s.unavailable}, nil
 }
 
