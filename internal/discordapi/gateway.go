@@ -78,18 +78,24 @@ func (g *gateway) triage(err error) error {
 			g.log.Warn("Discord refused something that the assistant asked for; going on without it", "code", closed.Code)
 			return nil
 		}
-		fatal = errContentIntent
+		if fatal = errContentIntent; closed.Code == CloseBadIntents {
+			fatal = closedForGood(closed.Code)
+		}
 	case CloseBadToken:
 		fatal = errToken
 	case CloseShardingRequired:
 		fatal = errors.New("discord requires sharding for a bot in this many servers, and gatebot has none: use a bot in under 2,500")
 	case CloseBadShard, CloseBadVersion:
-		fatal = fmt.Errorf("discord closed the gateway for good with code %d: check discord.api_url, and look for a newer gatebot", closed.Code)
+		fatal = closedForGood(closed.Code)
 	}
 	if fatal != nil {
 		g.sharing.observer().Failed(closed.Code)
 	}
 	return fatal
+}
+
+func closedForGood(code int) error {
+	return fmt.Errorf("discord closed the gateway for good with code %d: check discord.api_url, and look for a newer gatebot", code)
 }
 
 // connect serves one socket to its end.
