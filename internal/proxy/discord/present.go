@@ -56,7 +56,8 @@ func (p presenter) present(item proxy.Item) (kind string, data []byte) {
 	if _, shown := p.shown.get(id); e.Kind == discordapi.MessageUpdate && e.Message == nil && !own && !shown {
 		return "", nil
 	}
-	p.shown.put(id, struct{}{})
+	hushed := marking && !wake && !own && !e.Chat.Private
+	p.shown.put(id, hushed)
 
 	if kind = e.Kind; wake && (item.Resend != nil || kind == discordapi.MessageUpdate) {
 		kind, message["edited_timestamp"] = discordapi.MessageCreate, marshal(nil)
@@ -73,14 +74,19 @@ func (p presenter) present(item proxy.Item) (kind string, data []byte) {
 	if !wake && p.to.intents&discordgo.IntentMessageContent == 0 {
 		p.blank(message)
 	}
-	switch {
-	case marking && wake:
+	if hushed {
+		hush(message)
+	} else if marking && wake {
 		p.addMark(message, e.Message)
-	case marking && !own:
-		// Assistants take "@everyone", and a role that they hold, for a mention.
-		message["mention_everyone"], message["mention_roles"] = marshal(false), emptyList
 	}
 	return kind, marshal(message)
+}
+
+// hush keeps chatter from waking assistants that take "@everyone", or a role
+// that they hold, for a mention.
+func hush(message object) object {
+	message["mention_everyone"], message["mention_roles"] = marshal(false), emptyList
+	return message
 }
 
 // locate adds what a message fetched from the history lacks. Assistants check

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/http/httputil"
 	"net/url"
+	"path"
 	"regexp"
 	"strconv"
 	"strings"
@@ -40,12 +41,26 @@ func (p *Proxy) relayCall(w http.ResponseWriter, r *http.Request, route string) 
 	r.Header.Del("Accept-Encoding") // so that we can read the answer
 	p.relay(w, r, target, func(resp *http.Response) error {
 		return editJSON(resp.Header, &resp.Body, &resp.ContentLength, func(data []byte) []byte {
-			if resp.StatusCode < 300 && (r.Method == http.MethodPost || r.Method == http.MethodPatch) && speaks.MatchString(route) {
-				p.listen(r.Context(), data)
+			if resp.StatusCode < 300 {
+				data = p.answered(r, route, data)
 			}
 			return p.localLinks(data, base)
 		})
 	})
+}
+
+// answered returns a call's result as the assistant is to get it.
+func (p *Proxy) answered(r *http.Request, route string, answer []byte) []byte {
+	switch {
+	case r.Method == http.MethodGet && strings.HasSuffix(path.Dir(route), "/messages"):
+		// OpenClaw checks a message whose tags ping nobody against Discord's copy.
+		if hushed, _ := p.shown.get(path.Base(route)); hushed {
+			return marshal(hush(parseObject(answer)))
+		}
+	case (r.Method == http.MethodPost || r.Method == http.MethodPatch) && speaks.MatchString(route):
+		p.listen(r.Context(), answer)
+	}
+	return answer
 }
 
 // listen tells the gate what the assistant said. Discord's echo will not do, as
