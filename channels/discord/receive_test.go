@@ -65,10 +65,6 @@ func TestABrokenSocketIsResumed(t *testing.T) {
 		"silent": (*fake.Server).Stall,
 		"4000":   func(s *fake.Server) { s.CloseGateway(4000) },
 		"1011":   func(s *fake.Server) { s.CloseGateway(1011) },
-		"outage": func(s *fake.Server) {
-			s.SetDown(true)
-			time.AfterFunc(500*time.Millisecond, func() { s.SetDown(false) })
-		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t)
@@ -84,6 +80,20 @@ func TestABrokenSocketIsResumed(t *testing.T) {
 				t.Errorf("got %s, want the reaction", e.Kind)
 			}
 		})
+	}
+}
+
+func TestAnOutageIsReportedUntilItEnds(t *testing.T) {
+	r := newRig(t).start()
+	problem := r.Channel.(interface{ Problem() error }).Problem
+	r.chat.SetDown(true)
+	r.chat.Say(fake.Alice, "during")
+	r.until("a problem", func() bool { return problem() != nil })
+	r.chat.SetDown(false)
+	r.want("during")
+	r.until("the problem to end", func() bool { return problem() == nil })
+	if n := strings.Count(r.logged(), "level=WARN"); n != 1 {
+		t.Errorf("want one warning, got:\n%s", r.logged())
 	}
 }
 

@@ -24,6 +24,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/bwmarrin/discordgo"
@@ -46,6 +47,7 @@ type Client struct {
 
 	directory directory
 	sharing   sharing
+	outage    atomic.Pointer[error]
 }
 
 var _ channels.Channel = (*Client)(nil)
@@ -103,6 +105,14 @@ func (c *Client) Identify(ctx context.Context) (channels.Identity, error) {
 	}
 	c.directory.setSelf(me, me.ID)
 	return channels.Identity{ID: me.ID, Name: me.name(), Handle: me.Username}, nil
+}
+
+// Problem says why Receive gets no events, or is nil. One lost socket is no problem.
+func (c *Client) Problem() error {
+	if err := c.outage.Load(); err != nil {
+		return *err
+	}
+	return nil
 }
 
 // Open downloads an attachment. The link is signed, and needs no token.

@@ -22,7 +22,6 @@ type gateway struct {
 	session session
 	// failures counts the sockets since one last came to life.
 	failures int
-	warned   bool
 }
 
 // A session is Discord's memory of us. It has no id until READY.
@@ -45,7 +44,7 @@ func (g *gateway) run(ctx context.Context) error {
 		}
 		// Discord drops sockets as a matter of routine, so one loss is no news.
 		if g.failures++; g.failures == 3 {
-			g.warned = true
+			g.outage.Store(new(fmt.Errorf("discord's gateway cannot be reached: %w", err)))
 			g.log.Warn("lost Discord's gateway; still trying", "error", err)
 		}
 		g.log.Debug("reconnecting to Discord", "error", err)

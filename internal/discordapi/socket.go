@@ -232,10 +232,10 @@ func (k *socket) dispatch(ctx context.Context, f Frame) error {
 }
 
 func (k *socket) cameAlive() {
-	if k.warned {
+	if k.outage.Swap(nil) != nil {
 		k.log.Info("Discord's gateway is back")
 	}
-	k.failures, k.warned = 0, false
+	k.failures = 0
 	_ = k.conn.SetReadDeadline(time.Time{})
 	k.setLive()
 }

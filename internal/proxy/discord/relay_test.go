@@ -21,8 +21,8 @@ func (r *rig) upload(payload string, file io.Reader) {
 	const part = "--cut\r\nContent-Disposition: form-data; name=%q\r\n\r\n"
 	body := io.MultiReader(strings.NewReader(fmt.Sprintf(part, "files[0]")), file,
 		strings.NewReader(fmt.Sprintf("\r\n"+part+"%s\r\n--cut--\r\n", "payload_json", payload)))
-	if resp, answer := r.request("POST", r.root+"/api/v10"+messages, fake.Token, "multipart/form-data; boundary=cut", body); resp.StatusCode != 200 {
-		r.t.Fatalf("the upload got %d %s", resp.StatusCode, answer)
+	if resp, answer := r.request("POST", r.root+"/api/v10"+messages, fake.Token, "multipart/form-data; boundary=cut", body); resp.status != 200 {
+		r.t.Fatalf("the upload got %d %s", resp.status, answer)
 	}
 }
 
@@ -45,8 +45,8 @@ func TestRoutes(t *testing.T) {
 		{"/gateway?encoding=etf", "", 400, "encoding=json"},
 		{"/users/@me", fake.Token, 404, "/api/v10"},
 	} {
-		if resp, body := r.request("GET", r.root+tt.path, tt.token, "", nil); resp.StatusCode != tt.status || !strings.Contains(body, tt.want) {
-			t.Errorf("%s got %d %s, want %d with %q", tt.path, resp.StatusCode, body, tt.status, tt.want)
+		if resp, body := r.request("GET", r.root+tt.path, tt.token, "", nil); resp.status != tt.status || !strings.Contains(body, tt.want) {
+			t.Errorf("%s got %d %s, want %d with %q", tt.path, resp.status, body, tt.status, tt.want)
 		}
 	}
 }
@@ -70,8 +70,8 @@ func TestDiscordsErrorsReachTheAssistant(t *testing.T) {
 	r := newRig(t, proxy.MarkHidden)
 	r.chat.Fail(fake.Fault{Status: 429, RetryAfter: 1500 * time.Millisecond})
 	resp, body := r.request("POST", r.root+"/api/v10"+messages, fake.Token, "application/json", strings.NewReader("{}"))
-	if resp.StatusCode != 429 || resp.Header.Get("Retry-After") != "2" || resp.Header.Get("Via") == "" || !strings.Contains(body, `"retry_after":1.5`) {
-		t.Errorf("a 429 came as %d %v %s", resp.StatusCode, resp.Header, body)
+	if resp.status != 429 || resp.header.Get("Retry-After") != "2" || resp.header.Get("Via") == "" || !strings.Contains(body, `"retry_after":1.5`) {
+		t.Errorf("a 429 came as %d %v %s", resp.status, resp.header, body)
 	}
 	r.chat.Fail(fake.Fault{Late: true})
 	if status, body := r.call("POST", messages, `{"content":"once"}`); status != 0 || len(r.chat.Sent()) != 1 {
@@ -112,8 +112,8 @@ func TestAttachmentsComeThroughTheProxy(t *testing.T) {
 	if again := column(parseObject([]byte(fetched)).list("attachments"), "proxy_url"); !strings.HasPrefix(link, r.root) || again != link {
 		t.Fatalf("the links are %s and %s", link, again)
 	}
-	if resp, body := r.request("GET", link, fake.Token, "", nil); resp.StatusCode != http.StatusOK || body != "report" {
-		t.Errorf("the download got %d %s", resp.StatusCode, body)
+	if resp, body := r.request("GET", link, fake.Token, "", nil); resp.status != http.StatusOK || body != "report" {
+		t.Errorf("the download got %d %s", resp.status, body)
 	}
 
 	r.call("POST", messages, `{"content":"`+link+`"}`)

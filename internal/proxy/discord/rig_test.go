@@ -163,8 +163,13 @@ func (r *rig) allowed(channels.Chat) bool {
 	return !r.forbidden
 }
 
-// request calls the proxy. The status is zero if the connection fails.
-func (r *rig) request(method, url, token, contentType string, body io.Reader) (*http.Response, string) {
+// A response has no status if the connection failed.
+type response struct {
+	status int
+	header http.Header
+}
+
+func (r *rig) request(method, url, token, contentType string, body io.Reader) (response, string) {
 	req, err := http.NewRequest(method, url, body)
 	r.must(err)
 	req.Header.Set("Content-Type", contentType)
@@ -173,16 +178,16 @@ func (r *rig) request(method, url, token, contentType string, body io.Reader) (*
 	}
 	resp, err := http.DefaultClient.Do(req)
 	if err != nil {
-		return &http.Response{}, err.Error()
+		return response{}, err.Error()
 	}
 	defer resp.Body.Close()
 	data, _ := io.ReadAll(resp.Body)
-	return resp, string(data)
+	return response{resp.StatusCode, resp.Header}, string(data)
 }
 
 func (r *rig) call(method, route, body string) (int, string) {
 	resp, answer := r.request(method, r.root+"/api/v10"+route, fake.Token, "application/json", strings.NewReader(body))
-	return resp.StatusCode, answer
+	return resp.status, answer
 }
 
 // An assistant is a gateway client that the test drives frame by frame.
