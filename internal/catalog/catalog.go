@@ -55,7 +55,7 @@ var Entries = []Entry{
 		},
 		Conversion: &Conversion{
 			From:    download.File{Name: "model.safetensors", Size: 470641600, SHA256: "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b"},
-			Graph:   download.File{Name: "model.onnx", Size: 22951, SHA256: "d40e62da4c7e38bc826af57e1b324728b49bddf9e788062fdacf363520746273"},
+			Graph:   download.File{Name: "model.onnx", Size: 23264, SHA256: "83f1775a5a292b5cc32330b97d7354cc4e475a2eb07274c116ad412a89ae1c7f"},
 			Weights: download.File{Name: "model.weights", Size: 119443072, SHA256: "5bd4efa8239763141f17691aa61b2c426bf5bc656dcdd216120ab3a63ff09159"},
 		},
 	},

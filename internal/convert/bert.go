@@ -6,19 +6,28 @@ import "fmt"
 // products in 16 bits, and 2 × 255 × 64 is the most that fits.
 const weightLimit = 64
 
-// sentenceEncoder is BERT with mean pooling. Its output, "embedding", has length 1.
+// poolEvery says which layers are read. The last was trained to keep only what a
+// text means, and the earlier ones still know how it was put.
+const poolEvery = 3
+
+// sentenceEncoder is BERT with mean pooling. Its output, "embedding", joins a
+// vector of length 1 from each layer read. The last is the publisher's embedding.
 func (b *builder) sentenceEncoder() []byte {
 	x := b.op("Add", in{b.embed("embeddings.word_embeddings.weight"), b.positions()})
 	x = b.norm(x, "embeddings.LayerNorm")
+	var pooled in
 	for i := range b.Layers {
 		layer := fmt.Sprintf("encoder.layer.%d.", i)
 		attended := b.dense(b.attention(x, layer+"attention.self."), layer+"attention.output.dense", b.Hidden, b.Hidden)
 		x = b.addAndNorm(attended, x, layer+"attention.output.LayerNorm")
 		wide := b.op(fused+":Gelu", in{b.dense(x, layer+"intermediate.dense", b.Hidden, b.Intermediate)})
 		x = b.addAndNorm(b.dense(wide, layer+"output.dense", b.Intermediate, b.Hidden), x, layer+"output.LayerNorm")
+		if (i+1)%poolEvery == 0 {
+			mean := b.op("ReduceMean", in{x}, intsAttribute("axes", 1), intAttribute("keepdims", 0))
+			pooled = append(pooled, b.op("LpNormalization", in{mean}))
+		}
 	}
-	mean := b.op("ReduceMean", in{x}, intsAttribute("axes", 1), intAttribute("keepdims", 0))
-	return b.model(b.op("LpNormalization", in{mean}), "embedding", b.Hidden)
+	return b.model(b.op("Concat", pooled, intAttribute("axis", 1)), "embedding", len(pooled)*b.Hidden)
 }
 
 // positions returns the embedding of each place, with that of the first segment added.

@@ -34,8 +34,8 @@ func Open(dir string, threads int) (*Encoder, error) {
 	return &Encoder{t, session}, nil
 }
 
-// Embed returns a vector of length 1. A long text loses its middle, since a
-// request tends to open or close a message.
+// Embed returns a vector of length 1 from every third layer, joined. A long text
+// loses its middle, since a request tends to open or close a message.
 func (e *Encoder) Embed(ctx context.Context, text string) ([]float32, error) {
 	ids := slices.DeleteFunc(e.tokenizer.Encode(text), e.tokenizer.Special)
 	if len(ids) > maxTokens {

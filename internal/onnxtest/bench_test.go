@@ -100,7 +100,7 @@ func bareRuntime(b *testing.B, texts []string) func(i int) {
 	check(b, options.SetIntraOpNumThreads(1))
 	session, err := binding.NewDynamicAdvancedSession(filepath.Join(dir, "model.onnx"), []string{"input_ids"}, []string{"embedding"}, options)
 	check(b, err)
-	output, err := binding.NewEmptyTensor[float32](binding.NewShape(1, 384))
+	output, err := binding.NewEmptyTensor[float32](binding.NewShape(1, 4*384))
 	check(b, err)
 	var inputs []binding.Value
 	for _, text := range texts {

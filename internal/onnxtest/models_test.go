@@ -68,9 +68,9 @@ func TestEncoderStaysCloseToThePublishedWeights(t *testing.T) {
 	for _, step := range judged(t, g, cfg, 100) {
 		got, err := e.Embed(t.Context(), step.Message.Text)
 		check(t, err)
-		cosine := 0.0
-		for i, want := range reference(step.Message.Text) {
-			cosine += want * float64(got[i])
+		want, cosine := reference(step.Message.Text), 0.0
+		for i, last := range got[len(got)-len(want):] {
+			cosine += want[i] * float64(last)
 		}
 		cosines = append(cosines, cosine)
 	}
