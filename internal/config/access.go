@@ -2,6 +2,7 @@ package config
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -60,6 +61,21 @@ func (c *Config) readAccess(root *table) {
 		}
 		c.Owners = append(c.Owners, Owner{s.platform, s.id})
 	}
+}
+
+// AllowsNone reports whether no chat at all is served.
+func (c *Config) AllowsNone() bool { return !c.allowAll && len(c.allow) == 0 }
+
+// Allowed returns the ids that allow lists for a platform, without their topics, sorted.
+func (c *Config) Allowed(platform string) []string {
+	var ids []string
+	for s := range c.allow {
+		if s.platform == platform {
+			ids = append(ids, s.id)
+		}
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
 }
 
 // A scope is what an allow entry or a [chats] section names: a guild, a chat,

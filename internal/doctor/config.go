@@ -1,0 +1,52 @@
+package doctor
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"os"
+	"runtime"
+	"strings"
+)
+
+// SubjectConfig is the subject of findings on the config itself.
+const SubjectConfig = "config"
+
+// Mistakes returns a finding for each line of an error from package config.
+func Mistakes(err error) []Finding {
+	r := &report{subject: SubjectConfig}
+	for line := range strings.SplitSeq(err.Error(), "\n") {
+		r.fail(line, "")
+	}
+	return r.findings
+}
+
+func (d *doctor) config(_ context.Context, r *report) {
+	if err := d.cfg.CheckRun(); err != nil {
+		r.findings = Mistakes(err)
+	} else {
+		r.ok("read from %s", cmp.Or(d.cfg.Path, "the environment, as there is no config.toml"))
+	}
+	if d.cfg.AllowsNone() {
+		r.warn("no chat is allowed, so every message is dropped",
+			"run gatebot, write in the chat, and add the id from the log to allow (or GATEBOT_ALLOW)")
+	}
+	if d.tokenIsExposed() {
+		r.warn("every user of this machine can read the bot token in it", "chmod o-r "+d.cfg.Path)
+	}
+}
+
+func (d *doctor) tokenIsExposed() bool {
+	info, err := os.Stat(d.cfg.Path)
+	if err != nil || !info.Mode().IsRegular() || !sharedWith(info, 0o004) {
+		return false
+	}
+	text, _ := os.ReadFile(d.cfg.Path)
+	holds := func(token string) bool { return token != "" && bytes.Contains(text, []byte(token)) }
+	return holds(d.cfg.Telegram.Token) || holds(d.cfg.Discord.Token)
+}
+
+// sharedWith reports whether a file has any of the permission bits, which Windows only pretends to have.
+func sharedWith(info os.FileInfo, bits os.FileMode) bool {
+	return runtime.GOOS != "windows" && info.Mode()&bits != 0
+}
