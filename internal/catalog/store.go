@@ -81,6 +81,9 @@ func (s Store) Check(m Model) (Runtime, error) {
 func (m Model) verify() error {
 	fix := "run `gatebot models download " + m.ID + "`"
 	if m.own {
+		if info, err := os.Stat(m.Dir); err != nil || !info.IsDir() {
+			return fmt.Errorf("there is no folder %s", m.Dir)
+		}
 		fix += " and copy its folder again"
 	}
 	for _, f := range m.Files() {

@@ -9,8 +9,9 @@ from typing import Any
 
 import torch
 from gliclass import GLiClassModel, GLiClassModelConfig, ZeroShotClassificationPipeline
-from lines import Handler, serve
 from transformers import BertConfig, PreTrainedTokenizerFast
+
+from lines import Handler, serve
 
 TOKENIZER = Path(__file__).parents[2] / "tokenizer/testdata/bpe.json"
 
@@ -20,7 +21,7 @@ class Logits(torch.nn.Module):
         super().__init__()
         self.model = model
 
-    def forward(self, input_ids: torch.Tensor, attention_mask: torch.Tensor) -> Any:
+    def forward(self, input_ids: torch.Tensor, attention_mask: torch.Tensor) -> torch.Tensor:
         return self.model(input_ids=input_ids, attention_mask=attention_mask).logits
 
 

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 import onnxruntime
-from lines import Handler, serve
 from tokenizers import Tokenizer
+
+from lines import Handler, serve
 
 
 def load_tokenizer(path: str) -> Tokenizer:

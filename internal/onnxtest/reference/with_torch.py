@@ -4,9 +4,10 @@ import time
 from typing import Any
 
 import torch
-from lines import Handler, serve
 from sentence_transformers import SentenceTransformer
 from transformers import pipeline
+
+from lines import Handler, serve
 
 
 def embed(folder: str) -> Handler:
