@@ -74,7 +74,7 @@ func Run(ctx context.Context, cfg *config.Config, reloads <-chan Reload, log *sl
 	}
 
 	d.mountStatus()
-	d.mountWeb()
+	defer d.mountWeb(ctx)()
 	d.mountProxies()
 	defer d.mountForget()()
 	server := d.serve(listener)

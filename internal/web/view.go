@@ -57,7 +57,10 @@ func (s *server) viewMessage(conversation string, e *gate.Entry) messageView {
 		view.Marks = append(view.Marks, "edited")
 	}
 	if q := m.ReplyTo; q != nil {
-		view.Quote = explain.OneLine(senderName(q.Sender)+": "+cmp.Or(q.Text, "…"), 120)
+		view.Quote = "In reply to " + senderName(q.Sender)
+		if q.Text != "" {
+			view.Quote = explain.OneLine(senderName(q.Sender)+": "+q.Text, 120)
+		}
 	}
 	if e.Verdict.Action != "" {
 		view.Verdict = s.viewVerdict(e.Verdict, s.Pipeline.Policy(m.Chat))

@@ -74,7 +74,7 @@ func TestInABrowser(t *testing.T) {
 
 	t.Log("the slider shows what would flip")
 	b.keys("#slider", kb.Home)
-	b.sees("#flip-count", "At 0%, 1 of 2 recent messages would flip to a pass")
+	b.sees("#flip-count", "At 0%, 1 of 2 recent messages would now pass")
 	b.sees("#flips li:has(.better)", markup)
 	b.sees(".message.flips", markup)
 	b.sees("#rates", "hears 1 of 1")
@@ -147,6 +147,7 @@ func TestTheExampleChatFitsEveryScreen(t *testing.T) {
 			b.keys("#slider", kb.End+kb.PageDown)
 			b.sees("#config-lines", "reply_threshold")
 			b.until(fits)
+			b.do(chromedp.Blur(chromedp.CSS("#slider")))
 			b.shoot(screen.name + "-" + scheme + "-tuning")
 		}
 	}

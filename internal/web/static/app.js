@@ -12,8 +12,9 @@ import { Tuner } from "./tuner.js";
  */
 
 const tickEvery = 2000;
-// Charts and searches read many rows, so they wait for a new message or for this many ticks.
-const ticksPerChart = 30;
+// Charts and searches read many rows. They are redrawn after a new message or a
+// minute, and rest for many times as long as they took.
+const [chartsGoStale, restFactor] = [60_000, 20];
 
 const modes = {
   gate: "The gate is on",
@@ -31,9 +32,8 @@ export class Page {
   #trouble = "";
   /** What the owner last did that failed, and when. */
   #failure = { text: "", at: 0 };
-  #ticks = 0;
-  /** The newest message when the charts were drawn, and the tick. */
-  #charted = { last: "", tick: 0 };
+  /** The newest message when the charts were drawn, when that was, and how long it took. */
+  #charted = { last: "", at: 0, took: 0 };
   #overview = latest("chats");
   #conversation = new Conversation(this);
   #activity = new Activity(this);
@@ -97,12 +97,13 @@ export class Page {
     await this.#listChats();
     if (!this.#chats.some((c) => c.key === this.chat)) return this.#open(); // it has expired, or was forgotten
     this.#drawChats();
-    const [last, since] = [this.#chats[1]?.last ?? "", ++this.#ticks - this.#charted.tick];
-    const due = since >= (last === this.#charted.last ? ticksPerChart : 5) || this.#ticks === 1;
+    const [last, since] = [this.#chats[1]?.last ?? "", Date.now() - this.#charted.at];
+    const due = since > restFactor * this.#charted.took && (last !== this.#charted.last || since > chartsGoStale);
+    const start = Date.now();
     if (due || !this.#conversation.searching) await this.#conversation.refresh();
     if (due) {
-      this.#charted = { last, tick: this.#ticks };
       await Promise.all([this.#activity.refresh(), this.#tuner.refresh()]);
+      this.#charted = { last, at: Date.now(), took: Date.now() - start };
     }
   }
 

@@ -14,6 +14,8 @@ export class Conversation {
   #earlier = 0;
   /** Each node by all that it was made from. @type {Map<string, HTMLElement>} */
   #nodes = new Map();
+  /** Whether the list is scrolled to its end, and so is to stay there. */
+  #following = true;
   #newest = latest("messages");
   #page;
 
@@ -21,6 +23,9 @@ export class Conversation {
   constructor(page) {
     this.#page = page;
     onChoice("filters", (show) => page.attempt(this.#change({ show })));
+    const scroller = byID("scroller");
+    scroller.onscroll = () => (this.#following = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 40);
+    new ResizeObserver(() => this.#follow()).observe(scroller);
     let typing = 0;
     byID("search").oninput = () => {
       clearTimeout(typing);
@@ -54,15 +59,18 @@ export class Conversation {
   async refresh() {
     const page = await this.#newest(this.#query);
     if (!page) return;
-    const scroller = byID("scroller");
-    const following = this.#messages.length === 0 || scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 60;
+    this.#following ||= this.#messages.length === 0;
     // Earlier pages stay, unless so much has come that there would be a gap.
     const joins = page.earlier && this.#messages.at(-1)?.seq >= page.earlier - 1;
     const older = joins ? this.#messages.filter((m) => m.seq < page.earlier) : [];
-    if (older.length === 0 || (following && older.length > 500)) [this.#messages, this.#earlier] = [page.messages, page.earlier];
+    if (older.length === 0 || (this.#following && older.length > 500)) [this.#messages, this.#earlier] = [page.messages, page.earlier];
     else this.#messages = [...older, ...page.messages];
     this.#render();
-    if (following) scroller.scrollTop = scroller.scrollHeight;
+    this.#follow();
+  }
+
+  #follow() {
+    if (this.#following) byID("scroller").scrollTop = byID("scroller").scrollHeight;
   }
 
   async #loadEarlier() {

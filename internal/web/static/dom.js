@@ -69,8 +69,8 @@ export function onChoice(id, chosen) {
   }
 }
 
-/** Rounds down, so that a score under a threshold never looks equal to it. @type {(p: number) => string} */
-export const percent = (p) => `${Math.floor(p * 100 + 1e-9)}%`;
+/** @type {(p: number) => string} */
+export const percent = (p) => `${Math.round(p * 100)}%`;
 
 /** @type {(time: string | Date) => string} */
 export const clock = (time) => new Date(time).toLocaleTimeString([], { hour: "2-digit", minute: "2-digit" });

@@ -51,13 +51,13 @@ export class Tuner {
     const at = this.#moved ? t.curve[byID("slider").valueAsNumber] : t.current;
     const [now, then] = [t.current.reply_threshold, at.reply_threshold];
     const flips = t.scored.filter((m) => m.p_reply >= now !== m.p_reply >= then);
-    const fate = then < now ? " to a pass" : " to a drop";
+    const fate = then < now ? "pass" : "drop";
 
     drawCurve(t, at);
     drawSpread(t.scored, then);
     byID("reset").hidden = then === now;
     say("flip-count", then === now ? `A pass takes ${percent(now)}. Move the slider to see what would change.`
-      : `At ${percent(then)}, ${flips.length || "none"} of ${t.scored.length} recent messages would flip${flips.length ? fate : ""}.`);
+      : `At ${percent(then)}, ${flips.length || "none"} of ${t.scored.length} recent messages would ${flips.length ? `now ${fate}` : "change"}.`);
     say("config-lines", then === now ? "" : `# To apply it, edit the config and reload\n${t.section}\nreply_threshold = ${then.toFixed(2)}`);
     reconcile(byID("flips"), flips.slice(0, maxListed).map((m) => flipNode(m, then < now)));
 
