@@ -111,7 +111,7 @@ func TestHermesDiscord(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	a.program = newHermes(t, a.llm, object{"discord": object{"require_mention": true, "auto_thread": false}},
+	a.program = newHermes(t, a.llm, object{"discord": object{"require_mention": true, "auto_thread": false, "thread_require_mention": true}},
 		"PYTHONPATH="+site, "PYTHONDONTWRITEBYTECODE=1", "GATEBOT_DISCORD_URL="+a.proxy(),
 		"DISCORD_BOT_TOKEN="+dc.Token, "DISCORD_ALLOWED_USERS="+dc.Alice.ID+","+dc.Bob.ID, "DISCORD_HOME_CHANNEL="+dc.ChannelID,
 		"HTTPS_PROXY=") // Hermes would send loopback traffic there too
