@@ -55,6 +55,7 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 	for _, command := range commands {
 		root.AddCommand(command(a))
 	}
+	a.addCompletions(root)
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)

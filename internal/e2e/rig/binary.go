@@ -35,8 +35,12 @@ func Main(m *testing.M) {
 }
 
 // Binary returns the path of gatebot, built with the race detector if the test is.
+// GATEBOT_BINARY names one to test in its place.
 func Binary(t testing.TB) string {
 	t.Helper()
+	if path := os.Getenv("GATEBOT_BINARY"); path != "" {
+		return path
+	}
 	path, err := build()
 	if err != nil {
 		t.Fatal(err)
