@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -159,6 +160,8 @@ func (a *app) downloadModel(cmd *cobra.Command, id string, origins []string, asJ
 	}
 	steps.end()
 	switch {
+	case err != nil && cmd.Context().Err() != nil:
+		return errors.New("interrupted; run the command again to resume")
 	case err != nil:
 		return err
 	case id == catalog.RuntimeID && asJSON:

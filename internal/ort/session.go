@@ -105,7 +105,7 @@ func inputNames(path, output string) ([]string, error) {
 	}
 	inputs, outputs, err := binding.GetInputOutputInfoWithOptions(path, options)
 	if err != nil {
-		return nil, err
+		return nil, cmp.Or(errors.Unwrap(err), err) // the binding's own words add nothing
 	}
 	if !slices.ContainsFunc(outputs, func(o binding.InputOutputInfo) bool { return o.Name == output }) {
 		return nil, fmt.Errorf("%s has no output called %s", path, output)

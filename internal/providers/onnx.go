@@ -83,7 +83,7 @@ func loadZeroShot(ctx context.Context, settings config.ONNX, id string) (loaded,
 	}
 	p, err := zeroshot.New(zeroshot.Config{Dir: m.Dir, Runtime: runtime.Path, Threads: settings.Threads})
 	if err != nil {
-		return loaded{}, fmt.Errorf("%w; `gatebot models list` has models that are known to work", err)
+		return loaded{}, fmt.Errorf("%w (`gatebot models list` shows models to download instead)", err)
 	}
 	warmUp := decision.Request{State: "Is the model ready?", Questions: []decision.Question{
 		{ID: "ready", Type: decision.Choice, Options: []decision.Option{{Label: "yes"}, {Label: "no"}}},
