@@ -40,7 +40,7 @@ func newProgram(t *testing.T, name string, args ...string) *program {
 	p.env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + p.home, "TMPDIR=" + p.home, "LANG=C.UTF-8", "DO_NOT_TRACK=1"}
 	t.Cleanup(func() {
 		p.kill()
-		if t.Failed() {
+		if t.Failed() || testing.Verbose() {
 			t.Logf("%s printed:\n%s", name, p.printed())
 		}
 	})
