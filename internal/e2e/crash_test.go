@@ -96,7 +96,7 @@ func checkAnswers(w *world, wakes []rig.Wake) (repeats int) {
 		w.waitSent("the answer to"+number, answers)
 		repeats += len(slices.DeleteFunc(w.Sent(), func(m rig.Sent) bool { return !answers(m) })) - 1
 	}
-	if w.Platform.Name() == "discord" && repeats > 0 {
+	if w.Name() == "discord" && repeats > 0 {
 		w.Errorf("%d answers were posted twice, which Discord's nonce prevents", repeats)
 	}
 	return repeats

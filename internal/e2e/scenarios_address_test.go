@@ -77,12 +77,19 @@ func TestScenario08ADropShowsNothing(t *testing.T) {
 		if w.Signs() > 0 || w.Sent() != nil {
 			w.Errorf("the chat saw %d signs and the messages %v", w.Signs(), w.Sent())
 		}
+
+		if !w.proxied {
+			w.gatebot.Start()
+			defer w.main.Hold()()
+			w.say(lera, "a fact")
+			rig.Until(w.T, "the typing sign for a pass", func() bool { return w.Signs() > 0 })
+		}
 	})
 }
 
 func TestScenario10OnlyTheBotsOwnRoleIsATag(t *testing.T) {
 	everywhere(t, func(w *world) {
-		if w.Platform.Name() != "discord" {
+		if w.Name() != "discord" {
 			w.Skip("only Discord has roles")
 		}
 		w.start(w.stubModel())

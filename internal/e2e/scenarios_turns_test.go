@@ -85,7 +85,7 @@ func TestScenario20ASplitPastePassesWhole(t *testing.T) {
 
 func TestScenario21AnAlbumIsJudgedOnce(t *testing.T) {
 	everywhere(t, func(w *world) {
-		if w.Platform.Name() != "telegram" {
+		if w.Name() != "telegram" {
 			w.Skip("on Discord an album is one message")
 		}
 		w.start()

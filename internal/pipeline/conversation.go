@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"gatebot/gate"
+	"gatebot/internal/shelf"
 	"gatebot/internal/store"
 )
 
@@ -27,6 +28,8 @@ type conversation struct {
 	// The rest belongs to the working goroutine.
 	history gate.History
 	loaded  bool
+	// shelved stands in for the history while that is on the shelf.
+	shelved *shelf.Ticket
 	// seen is the last Seq that each agent has been shown.
 	seen map[string]int64
 	// drafts are the turns to come, in the order of their first messages.
@@ -59,6 +62,7 @@ func (c *conversation) poke() {
 
 func (c *conversation) work() {
 	for c.await(c.platform) {
+		c.unshelve()
 		c.mu.Lock()
 		now := time.Now()
 		tasks := c.tasks
@@ -77,7 +81,9 @@ func (c *conversation) work() {
 		c.startTurns(judgedUpTo)
 		if next != nil {
 			c.handle(next)
-		} else if c.rest() {
+			continue
+		}
+		if c.shelve(); c.rest() {
 			return
 		}
 	}
@@ -110,6 +116,28 @@ func (c *conversation) rest() bool {
 	}
 	c.working = false
 	return true
+}
+
+// shelve takes the history out of memory, if the conversation is about to go
+// idle and there is no room for it.
+func (c *conversation) shelve() {
+	c.mu.Lock()
+	stays := len(c.inbox)+len(c.tasks)+len(c.drafts)+len(c.busy) > 0 || c.conversations.hasRoom(c.history)
+	c.mu.Unlock()
+	if stays {
+		return
+	}
+	if c.loaded {
+		c.shelved = c.conversations.shelf.Put(c.history)
+	}
+	c.history, c.loaded = nil, false
+}
+
+func (c *conversation) unshelve() {
+	if c.shelved != nil {
+		c.history, c.loaded = c.conversations.shelf.Take(c.shelved)
+		c.shelved = nil
+	}
 }
 
 // load reads the history from the store, unless that is done. Messages that

@@ -3,13 +3,19 @@ package pipeline
 import (
 	"container/list"
 	"time"
+
+	"gatebot/gate"
+	"gatebot/internal/shelf"
 )
 
 const (
-	// maxCached bounds the messages that idle conversations keep in memory.
-	maxCached = 30_000
-	// maxIdle is how long they keep them. After that the store is read again.
-	maxIdle = 10 * time.Minute
+	// maxCached bounds the bytes of history that idle conversations keep in
+	// memory. The rest goes on the shelf.
+	maxCached = 6 << 20
+	// maxIdle and maxIdlers bound the idle conversations. One that is evicted
+	// has to read the store again.
+	maxIdle   = 10 * time.Minute
+	maxIdlers = 20_000
 )
 
 // conversations holds the conversations in memory, and evicts idle ones.
@@ -19,16 +25,17 @@ type conversations struct {
 	// idle lists those with nothing to do, longest idle first.
 	idle   list.List
 	cached int
+	shelf  *shelf.Shelf
 }
 
 type idler struct {
 	*conversation
-	since  time.Time
-	weight int
+	since time.Time
+	bytes int
 }
 
-func newConversations() *conversations {
-	return &conversations{byKey: map[string]*conversation{}}
+func newConversations(dataDir string) *conversations {
+	return &conversations{byKey: map[string]*conversation{}, shelf: shelf.New(dataDir)}
 }
 
 // conversation returns the named conversation, to be given work. The caller holds p.mu.
@@ -43,25 +50,39 @@ func (p *Pipeline) conversation(pl *platform, key string) *conversation {
 
 func (cs *conversations) markBusy(c *conversation) {
 	if c.idle != nil {
-		cs.cached -= cs.idle.Remove(c.idle).(idler).weight
+		cs.cached -= cs.idle.Remove(c.idle).(idler).bytes
 		c.idle = nil
 	}
 }
 
+// hasRoom reports whether an idle conversation may keep its history in memory.
+func (cs *conversations) hasRoom(h gate.History) bool { return cs.cached+weigh(h) <= maxCached }
+
 func (cs *conversations) markIdle(c *conversation, now time.Time) {
-	weight := len(c.history) + 1
-	c.idle = cs.idle.PushBack(idler{c, now, weight})
-	cs.cached += weight
+	bytes := weigh(c.history)
+	c.idle = cs.idle.PushBack(idler{c, now, bytes})
+	cs.cached += bytes
 	cs.evict(now)
 }
 
 func (cs *conversations) evict(now time.Time) {
 	for cs.idle.Len() > 0 {
 		oldest := cs.idle.Front().Value.(idler)
-		if cs.cached <= maxCached && now.Sub(oldest.since) < maxIdle {
+		if cs.idle.Len() <= maxIdlers && now.Sub(oldest.since) < maxIdle {
 			return
 		}
 		cs.markBusy(oldest.conversation)
 		delete(cs.byKey, oldest.key)
+		if oldest.shelved != nil {
+			cs.shelf.Discard(oldest.shelved)
+		}
 	}
+}
+
+// weigh estimates the memory that a history holds.
+func weigh(h gate.History) (bytes int) {
+	for _, e := range h {
+		bytes += 800 + len(e.Message.Text)
+	}
+	return bytes
 }

@@ -86,7 +86,7 @@ type platform struct {
 // New returns a pipeline over channels by platform name, and takes up the work
 // that the store holds unfinished. Nothing arrives until Serve is called.
 func New(ctx context.Context, s *store.Store, byPlatform map[string]channels.Channel, settings Settings, observer Observer, log *slog.Logger) (*Pipeline, error) {
-	p := &Pipeline{store: s, log: log, observer: observer, platforms: map[string]*platform{}, conversations: newConversations()}
+	p := &Pipeline{store: s, log: log, observer: observer, platforms: map[string]*platform{}, conversations: newConversations(settings.Config.DataDir)}
 	p.settings.Store(&settings)
 	p.outages = newOutages(log, p.tellOwners)
 	p.ctx, p.abort = context.WithCancel(context.WithoutCancel(ctx))
@@ -97,7 +97,7 @@ func New(ctx context.Context, s *store.Store, byPlatform map[string]channels.Cha
 		p.platforms[name] = pl
 	}
 	if err := p.restore(ctx); err != nil {
-		p.abort()
+		p.Close(ctx)
 		return nil, err
 	}
 	p.spawn(p.housekeep)
@@ -149,6 +149,7 @@ func (p *Pipeline) Close(ctx context.Context) {
 	defer context.AfterFunc(ctx, p.abort)()
 	p.running.Wait()
 	p.abort()
+	p.conversations.shelf.Close()
 }
 
 // spawn runs f in the background, unless the pipeline is stopping.

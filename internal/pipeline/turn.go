@@ -15,6 +15,8 @@ import (
 )
 
 const (
+	// typingAfter spares the platform a sign that the answer would overtake.
+	typingAfter = 100 * time.Millisecond
 	// typingEvery renews the typing sign before it lapses.
 	typingEvery = 4 * time.Second
 	// maxPosts bounds how many messages one answer may fill.
@@ -113,7 +115,7 @@ func (c *conversation) call(t *turn) (string, error) {
 func (c *conversation) showTyping(chat channels.Chat) (stop func()) {
 	ctx, cancel := context.WithCancel(c.ctx)
 	answered, done := make(chan struct{}), make(chan struct{})
-	go func() {
+	start := time.AfterFunc(typingAfter, func() {
 		defer close(done)
 		for {
 			if err := c.platform.Typing(ctx, chat); err != nil {
@@ -125,13 +127,16 @@ func (c *conversation) showTyping(chat channels.Chat) (stop func()) {
 				return
 			}
 		}
-	}()
+	})
 	return func() {
+		defer cancel()
+		if start.Stop() {
+			return
+		}
 		close(answered)
 		// A sign that came after the answer would linger, so one on its way gets a moment.
 		defer time.AfterFunc(500*time.Millisecond, cancel).Stop()
 		<-done
-		cancel()
 	}
 }
 

@@ -95,10 +95,13 @@ func (p *Pipeline) Forget(ctx context.Context, subject store.Subject) (int64, er
 	return events, nil
 }
 
-// editHistories has each conversation in memory run edit before its next message.
+// editHistories has each conversation in memory run edit before its next
+// message. The others will read the store again.
 func (p *Pipeline) editHistories(edit func(*conversation)) {
+	p.conversations.shelf.Clear()
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	p.conversations.evict(time.Now().Add(maxIdle))
 	for _, c := range p.conversations.byKey {
 		c.tasks = append(c.tasks, func() { edit(c) })
 		c.poke()

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"gatebot/gate"
 )
@@ -48,6 +49,7 @@ func TestDamageCostsOnlyItsOwnRows(t *testing.T) {
 			}
 			s.Append(dropped(301, family, "a", "during the repair"))
 			for s.Sync(ctx) != nil { // a slow machine counts as a hung disk
+				time.Sleep(20 * time.Millisecond)
 			}
 
 			records, err := s.Recent(ctx, family.Key(), 1000, 1000)

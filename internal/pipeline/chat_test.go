@@ -1,0 +1,219 @@
+package pipeline_test
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"gatebot/channels"
+	"gatebot/decision"
+	"gatebot/gate"
+	"gatebot/internal/config"
+	"gatebot/internal/pipeline"
+	"gatebot/internal/scene"
+	"gatebot/internal/store"
+	"gatebot/router"
+)
+
+// A chat is a pipeline with a real store, and its channel, model and agents.
+// It runs in a synctest bubble, so time is exact and a leaked goroutine fails the test.
+type chat struct {
+	*pipeline.Pipeline
+	t     *testing.T
+	began time.Time
+	inbox chan channels.Batch
+	stop  func()
+
+	mu     sync.Mutex
+	lastID int
+	turns  []turn
+	// think is how long an agent takes, and broken names one that fails.
+	think  time.Duration
+	broken string
+}
+
+// A turn is an agent's call.
+type turn struct {
+	router.Turn
+	at time.Duration
+}
+
+// String writes a turn as "main at 2s: one | two".
+func (t turn) String() string {
+	var texts []string
+	for _, m := range t.Messages {
+		texts = append(texts, m.Text)
+	}
+	return fmt.Sprintf("%s at %s: %s", t.Agent, t.at, strings.Join(texts, " | "))
+}
+
+const baseConfig = `allow = ["*"]
+data_dir = "data"
+agents.fast = { kind = "openai", url = "http://127.0.0.1:1" }
+routes = { default = "main", quick_fact = "fast" }
+`
+
+const (
+	bridged = `agents.main = { kind = "webhook", url = "http://127.0.0.1:1" }` + "\n"
+	proxied = `agents.main = { kind = "proxy" }` + "\n"
+)
+
+func inChat(t *testing.T, configText string, test func(*chat)) {
+	synctest.Test(t, func(t *testing.T) {
+		path := filepath.Join(t.TempDir(), "config.toml")
+		must(t, os.WriteFile(path, []byte(baseConfig+configText), 0o600))
+		cfg, err := config.Load(path)
+		must(t, err)
+		c := &chat{t: t, began: time.Now(), inbox: make(chan channels.Batch)}
+		c.start(cfg)
+		defer func() { c.stop() }()
+		test(c)
+	})
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func (c *chat) start(cfg *config.Config) {
+	ctx, cancel := context.WithCancel(c.t.Context())
+	log := slog.New(slog.DiscardHandler)
+	db, err := store.Open(ctx, cfg.DataDir, log)
+	must(c.t, err)
+	c.Pipeline, err = pipeline.New(ctx, db, map[string]channels.Channel{"telegram": c}, pipeline.Settings{
+		Config: cfg,
+		Gate:   gate.New(gate.Config{Models: map[string]gate.Model{"builtin": {ID: "stub", Provider: decision.Guard(c, decision.GuardOptions{})}}}),
+		Router: router.New(map[string]router.Agent{"main": c, "fast": c}),
+	}, c, log)
+	must(c.t, err)
+	served := make(chan error)
+	go func() { served <- c.Serve(ctx, "telegram", func(channels.Identity) error { return nil }) }()
+	c.stop = func() {
+		cancel()
+		must(c.t, <-served)
+		c.Close(ctx) // with no time to finish
+		must(c.t, db.Close())
+	}
+}
+
+func (c *chat) restart() {
+	c.stop()
+	c.start(c.Settings().Config)
+}
+
+// say sends a message to the first topic, changed by each option, and returns its id.
+func (c *chat) say(sender, text string, options ...func(*channels.Message)) string {
+	m := &channels.Message{
+		Chat: channels.Chat{Platform: "telegram", ID: "-1"}, ID: c.nextID(), Time: time.Now(),
+		Sender: channels.Sender{ID: sender, Name: sender}, Text: text, Tagged: strings.Contains(text, "@bot"),
+	}
+	for _, set := range options {
+		set(m)
+	}
+	c.inbox <- channels.Batch{Events: []channels.Event{{Key: m.ID, Kind: "message", Raw: []byte("{}"), Message: m}}}
+	synctest.Wait()
+	return m.ID
+}
+
+func inTopic(n int) func(*channels.Message) {
+	return func(m *channels.Message) { m.Chat.Topic = fmt.Sprint(n) }
+}
+
+func (c *chat) nextID() string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.lastID++
+	return fmt.Sprint(c.lastID)
+}
+
+// finish lets all that is due happen, and returns the turns.
+func (c *chat) finish() []turn {
+	time.Sleep(time.Hour)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.Clone(c.turns)
+}
+
+func (c *chat) wantTurns(want ...string) []turn {
+	c.t.Helper()
+	turns := c.finish()
+	if got := fmt.Sprintf("%q", turns); got != fmt.Sprintf("%q", want) {
+		c.t.Fatalf("turns:\n got %s\nwant %q", got, want)
+	}
+	return turns
+}
+
+// Answer makes the chat its agents.
+func (c *chat) Answer(ctx context.Context, t router.Turn) (string, error) {
+	c.mu.Lock()
+	c.turns = append(c.turns, turn{t, time.Since(c.began)})
+	think, broken := c.think, c.broken
+	c.mu.Unlock()
+	select {
+	case <-ctx.Done():
+		return "", ctx.Err()
+	case <-time.After(think):
+	}
+	if t.Agent == broken {
+		return "", io.ErrUnexpectedEOF
+	}
+	return "Done.", nil
+}
+
+// Decide makes the chat its model, which does what the message says.
+func (c *chat) Decide(ctx context.Context, req decision.Request) (decision.Result, error) {
+	reply, choice, labels := 0.0, "not_for_bot", []float64{0, 0, 1}
+	switch word, _, _ := strings.Cut(req.State.(*scene.Scene).Message.Text, " "); word {
+	case "fact":
+		reply, choice, labels = 1, "quick_fact", []float64{1, 0, 0}
+	case "task":
+		reply, choice, labels = 1, "agent_team", []float64{0, 1, 0}
+	case "hang":
+		<-ctx.Done()
+	case "garbage":
+		reply = -7
+	case "panic":
+		panic("in the model")
+	}
+	return decision.Result{Model: "stub", Answers: map[string]decision.Answer{
+		"reply": {Type: decision.Boolean, ProbabilityTrue: reply},
+		"route": {Type: decision.Choice, Choice: choice, Probabilities: labels},
+	}}, nil
+}
+
+// The rest makes it its observer and its channel.
+
+func (*chat) Judged(gate.Verdict, time.Duration)  {}
+func (*chat) Called(string, time.Duration, error) {}
+
+func (c *chat) Receive(ctx context.Context, _ string, accept func(context.Context, channels.Batch) error) (err error) {
+	for err == nil {
+		select {
+		case batch := <-c.inbox:
+			err = accept(ctx, batch)
+		case <-ctx.Done():
+			err = ctx.Err()
+		}
+	}
+	return err
+}
+
+func (*chat) Identify(context.Context) (channels.Identity, error) {
+	return channels.Identity{ID: "bot"}, nil
+}
+func (*chat) Split(text string) []string                                  { return []string{text} }
+func (c *chat) Send(context.Context, channels.Post) (string, error)       { return c.nextID(), nil }
+func (*chat) Typing(context.Context, channels.Chat) error                 { return nil }
+func (*chat) Open(context.Context, channels.Media) (io.ReadCloser, error) { return nil, io.EOF }
