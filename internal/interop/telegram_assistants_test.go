@@ -108,13 +108,12 @@ func (g *telegramGroup) sendFile() {
 }
 
 func (g *telegramGroup) restartEachSide() {
-	awaitEmptyQueue(g.assistant, g.gatebot)
-	g.gatebot.Kill()
+	g.gatebot.Stop() // a crash could cut the last send, which the assistant would repeat
 	missed := g.platform.Server.Say(family, boris, "Remind me to call the dentist at six")
 	release := g.model.hold()
 	g.gatebot.Start()
 
-	// Once more, so that the answer finds gatebot down.
+	// A crash in the middle of a turn, so that the answer may find gatebot down.
 	g.assistant.await("the model to be called", func() bool { return len(g.model.prompts()) > g.turns })
 	g.gatebot.Kill()
 	release()
