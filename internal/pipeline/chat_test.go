@@ -158,7 +158,7 @@ func (c *chat) wantTurns(want ...string) []turn {
 // Answer makes the chat its agents.
 func (c *chat) Answer(ctx context.Context, t router.Turn) (string, error) {
 	c.mu.Lock()
-	c.turns = append(c.turns, turn{t, time.Since(c.began)})
+	c.turns = append(c.turns, turn{t, time.Since(c.began).Truncate(100 * time.Millisecond)})
 	think, broken := c.think, c.broken
 	c.mu.Unlock()
 	select {

@@ -43,7 +43,8 @@ func (p *Pipeline) accept(ctx context.Context, pl *platform, batch channels.Batc
 	if batch.Cursor != "" {
 		p.store.SaveCursor(pl.name, batch.Cursor)
 	}
-	p.sync()
+	// A quick verdict and its turn then cost no second wait for the disk.
+	_ = p.store.SyncSoon(p.ctx) // a failure is the store's to report
 	return p.ctx.Err()
 }
 

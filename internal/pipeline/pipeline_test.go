@@ -153,7 +153,7 @@ func TestADecisionHoldsUpTheFeedOnlyUntilItsDeadline(t *testing.T) {
 		if items := c.fed(); items != nil {
 			c.t.Fatalf("%v overtook the message before it", items)
 		}
-		time.Sleep(1501 * time.Millisecond)
+		time.Sleep(1600 * time.Millisecond)
 		c.restart()
 		items := c.fed()
 		if len(items) != 2 || !items[0].Wake || items[1].Wake {

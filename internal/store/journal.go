@@ -18,6 +18,8 @@ const (
 	syncPatience = 5 * time.Second
 	retryEvery   = time.Second
 	mendEvery    = time.Hour
+	// linger is how long a write that nobody is in a hurry for waits for others.
+	linger = 2 * time.Millisecond
 	// checkpointEvery is how often the write-ahead log is folded in, off the path of commits.
 	checkpointEvery = time.Second
 )
@@ -53,22 +55,23 @@ type journal struct {
 	mu      sync.Mutex
 	waiting []write
 	bytes   int
-	// queued and committed count writes since the start.
-	queued, committed int64
-	failure           error
+	// These count writes since the start. A commit has been begun for those taken.
+	queued, taken, committed int64
+	failure                  error
 	// damage is why the database must be mended before the next commit.
 	damage   error
 	mendedAt time.Time
 	changed  chan struct{} // closed and replaced after each try at a commit
 
-	wake, dirty, stop chan struct{}
-	running           sync.WaitGroup
+	wake, hurry, dirty, stop chan struct{}
+	running                  sync.WaitGroup
 }
 
 func newJournal(log *slog.Logger, mend func(context.Context, error) error) *journal {
 	return &journal{
 		log: log, mend: mend,
-		changed: make(chan struct{}), wake: make(chan struct{}, 1), dirty: make(chan struct{}, 1), stop: make(chan struct{}),
+		changed: make(chan struct{}), stop: make(chan struct{}),
+		wake: make(chan struct{}, 1), hurry: make(chan struct{}, 1), dirty: make(chan struct{}, 1),
 	}
 }
 
@@ -111,12 +114,20 @@ func (j *journal) queue(writes ...write) {
 
 // Sync waits until all earlier writes are on disk. While the store is failing
 // it returns the failure at once.
-func (j *journal) Sync(ctx context.Context) error {
+func (j *journal) Sync(ctx context.Context) error { return j.await(ctx, true) }
+
+// SyncSoon is Sync for a caller that can wait a moment for more writes to share the commit.
+func (j *journal) SyncSoon(ctx context.Context) error { return j.await(ctx, false) }
+
+func (j *journal) await(ctx context.Context, hurry bool) error {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	target := j.queued
 	if j.committed >= target {
 		return j.failure
+	}
+	if hurry && j.taken < target {
+		nudge(j.hurry)
 	}
 	patience := time.NewTimer(syncPatience)
 	defer patience.Stop()
@@ -156,15 +167,21 @@ func (j *journal) Mending() bool {
 
 func (j *journal) run() {
 	for {
-		wake, retry := j.wake, (<-chan time.Time)(nil)
-		if j.flush() != nil {
-			wake, retry = nil, time.After(retryEvery)
-		}
 		select {
-		case <-wake:
-		case <-retry:
+		case <-j.wake:
 		case <-j.stop:
 			return
+		}
+		select {
+		case <-j.hurry:
+		case <-time.After(linger):
+		}
+		for j.flush() != nil {
+			select {
+			case <-time.After(retryEvery):
+			case <-j.stop:
+				return
+			}
 		}
 	}
 }
@@ -173,6 +190,9 @@ func (j *journal) run() {
 func (j *journal) flush() error {
 	j.mu.Lock()
 	batch, bytes, damage := j.waiting, j.bytes, j.damage
+	j.taken = j.queued
+	drain(j.wake)
+	drain(j.hurry)
 	j.mu.Unlock()
 	if len(batch) == 0 {
 		return nil
@@ -269,6 +289,13 @@ func (j *journal) close() error {
 	close(j.stop)
 	j.running.Wait()
 	return j.flush()
+}
+
+func drain(c <-chan struct{}) {
+	select {
+	case <-c:
+	default:
+	}
 }
 
 func nudge(c chan<- struct{}) {
