@@ -50,15 +50,19 @@ func BenchmarkEncoder(b *testing.B) {
 	}
 
 	var rounds [len(contestants)][messages][]cost
+	order := []int{0, 1, 2}
 	for b.Loop() {
 		for first := 0; first < messages; first += turn {
-			for c, run := range contestants {
+			order[0], order[1] = order[1], order[0] // each follows PyTorch as often
+			for _, c := range order {
+				run := contestants[c]
 				run(first) // the others have had the processor's caches
 				for i := first; i < first+turn; i++ {
 					rounds[c][i] = append(rounds[c][i], run(i))
 				}
 			}
 		}
+		order[0], order[1] = order[1], order[0]
 	}
 
 	for clock, suffix := range [...]string{"", "-cpu"} {

@@ -58,17 +58,37 @@ func isTruncated(library string) bool {
 
 // A Session runs one text model, one input at a time.
 type Session struct {
-	turn   chan struct{} // holds a token while the session is in use
-	graph  *binding.DynamicAdvancedSession
-	inputs []string
+	turn    chan struct{} // holds a token while the session is in use
+	graph   *binding.DynamicAdvancedSession
+	inputs  []string
+	options *binding.RunOptions
+	output  binding.Value // kept between runs, if its shape never changes
 }
 
 // Open loads the graph at path, to compute the named output. Call Load first.
 func Open(path, output string, threads int) (*Session, error) {
-	inputs, err := inputNames(path, output)
+	inputs, shape, err := signature(path, output)
 	if err != nil {
 		return nil, err
 	}
+	s := &Session{turn: make(chan struct{}, 1), inputs: inputs}
+	if s.graph, err = openGraph(path, inputs, output, threads); err != nil {
+		return nil, err
+	}
+	if s.options, err = binding.NewRunOptions(); err != nil {
+		return nil, errors.Join(err, s.graph.Destroy())
+	}
+	// Only our own graphs, with their one input, are trusted on this: an exporter
+	// may declare the shape that its sample happened to give.
+	if len(inputs) == 1 && shape.Validate() == nil {
+		if s.output, err = binding.NewEmptyTensor[float32](shape); err != nil {
+			return nil, errors.Join(err, s.options.Destroy(), s.graph.Destroy())
+		}
+	}
+	return s, nil
+}
+
+func openGraph(path string, inputs []string, output string, threads int) (*binding.DynamicAdvancedSession, error) {
 	options, err := binding.NewSessionOptions()
 	if err != nil {
 		return nil, err
@@ -82,18 +102,15 @@ func Open(path, output string, threads int) (*Session, error) {
 	); err != nil {
 		return nil, err
 	}
-	graph, err := binding.NewDynamicAdvancedSession(path, inputs, []string{output}, options)
-	if err != nil {
-		return nil, err
-	}
-	return &Session{turn: make(chan struct{}, 1), graph: graph, inputs: inputs}, nil
+	return binding.NewDynamicAdvancedSession(path, inputs, []string{output}, options)
 }
 
-// inputNames returns the inputs of a graph, having checked that Run can feed it.
-func inputNames(path, output string) ([]string, error) {
+// signature returns a graph's inputs and the shape of its output, having checked
+// that Run can feed it.
+func signature(path, output string) ([]string, binding.Shape, error) {
 	options, err := binding.NewSessionOptions()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	defer func() { _ = options.Destroy() }()
 	if err := errors.Join(
@@ -101,26 +118,27 @@ func inputNames(path, output string) ([]string, error) {
 		options.SetGraphOptimizationLevel(binding.GraphOptimizationLevelDisableAll),
 		options.AddSessionConfigEntry("session.disable_prepacking", "1"),
 	); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	inputs, outputs, err := binding.GetInputOutputInfoWithOptions(path, options)
 	if err != nil {
-		return nil, cmp.Or(errors.Unwrap(err), err) // the binding's own words add nothing
+		return nil, nil, cmp.Or(errors.Unwrap(err), err) // the binding's own words add nothing
 	}
-	if !slices.ContainsFunc(outputs, func(o binding.InputOutputInfo) bool { return o.Name == output }) {
-		return nil, fmt.Errorf("%s has no output called %s", path, output)
+	at := slices.IndexFunc(outputs, func(o binding.InputOutputInfo) bool { return o.Name == output })
+	if at < 0 {
+		return nil, nil, fmt.Errorf("%s has no output called %s", path, output)
 	}
 	var names []string
 	for _, input := range inputs {
 		if !slices.Contains([]string{"input_ids", "attention_mask", "token_type_ids"}, input.Name) {
-			return nil, fmt.Errorf("%s wants an input called %s; only input_ids, attention_mask and token_type_ids are given", path, input.Name)
+			return nil, nil, fmt.Errorf("%s wants an input called %s; only input_ids, attention_mask and token_type_ids are given", path, input.Name)
 		}
 		names = append(names, input.Name)
 	}
 	if !slices.Contains(names, "input_ids") {
-		return nil, fmt.Errorf("%s has no input called input_ids", path)
+		return nil, nil, fmt.Errorf("%s has no input called input_ids", path)
 	}
-	return names, nil
+	return names, outputs[at].Dimensions, nil
 }
 
 // Run returns the output for one unpadded row of tokens. When ctx ends, the
@@ -136,8 +154,11 @@ func (s *Session) Run(ctx context.Context, ids, types []int64) ([]float32, error
 		return nil, errors.New("the model is closed")
 	}
 
-	values := make([]binding.Value, len(s.inputs)+1) // the inputs, then the output
-	defer destroy(values)
+	inputs, outputs := make([]binding.Value, len(s.inputs)), []binding.Value{s.output}
+	defer destroy(inputs)
+	if s.output == nil {
+		defer destroy(outputs)
+	}
 	for i, name := range s.inputs {
 		row := ids
 		switch name {
@@ -150,9 +171,8 @@ func (s *Session) Run(ctx context.Context, ids, types []int64) ([]float32, error
 		if err != nil {
 			return nil, err
 		}
-		values[i] = tensor
+		inputs[i] = tensor
 	}
-	inputs, outputs := values[:len(s.inputs)], values[len(s.inputs):]
 	if err := s.run(ctx, inputs, outputs); err != nil {
 		return nil, err
 	}
@@ -164,20 +184,15 @@ func (s *Session) Run(ctx context.Context, ids, types []int64) ([]float32, error
 }
 
 func (s *Session) run(ctx context.Context, inputs, outputs []binding.Value) error {
-	options, err := binding.NewRunOptions()
-	if err != nil {
-		return err
-	}
-	defer func() { _ = options.Destroy() }()
 	terminated := make(chan struct{})
 	stop := context.AfterFunc(ctx, func() {
-		_ = options.Terminate() // if this fails, the run only ends later
+		_ = s.options.Terminate() // if this fails, the run only ends later
 		close(terminated)
 	})
-	err = s.graph.RunWithOptions(inputs, outputs, options)
+	err := s.graph.RunWithOptions(inputs, outputs, s.options)
 	if !stop() {
-		<-terminated // the options must outlive that call
-		return ctx.Err()
+		<-terminated // or it could stop the next run
+		return errors.Join(ctx.Err(), s.options.UnsetTerminate())
 	}
 	return err
 }
@@ -198,5 +213,6 @@ func (s *Session) Close() error {
 	if s.graph = nil; graph == nil {
 		return nil
 	}
-	return graph.Destroy()
+	destroy([]binding.Value{s.output})
+	return errors.Join(s.options.Destroy(), graph.Destroy())
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/rivo/uniseg"
 )
@@ -36,9 +37,9 @@ func newCharsmap(data []byte) (normalizer, error) {
 func (m *charsmap) normalize(text string) string {
 	var out strings.Builder
 	out.Grow(len(text))
-	for state := -1; text != ""; {
-		var cluster string
-		cluster, text, _, state = uniseg.FirstGraphemeClusterInString(text, state)
+	for text != "" {
+		cluster := firstCluster(text)
+		text = text[len(cluster):]
 		if len(cluster) < 6 {
 			if replacement, ok := m.lookup(cluster); ok {
 				out.WriteString(replacement)
@@ -54,6 +55,17 @@ func (m *charsmap) normalize(text string) string {
 		}
 	}
 	return out.String()
+}
+
+// firstCluster skips Unicode's tables between two characters that never join.
+func firstCluster(text string) string {
+	plain := func(r rune) bool { return ' ' <= r && r <= '~' || 'Ѐ' <= r && r <= 'џ' }
+	first, size := utf8.DecodeRuneInString(text)
+	if next, _ := utf8.DecodeRuneInString(text[size:]); size == len(text) || plain(first) && plain(next) {
+		return text[:size]
+	}
+	cluster, _, _, _ := uniseg.FirstGraphemeClusterInString(text, -1)
+	return cluster
 }
 
 // lookup returns the replacement for the shortest prefix of key that has one.

@@ -84,7 +84,7 @@ type modelSpec struct {
 	Vocab        json.RawMessage `json:"vocab"`
 	ByteFallback bool            `json:"byte_fallback"`
 
-	UnknownID int64 `json:"unk_id"` // Unigram
+	UnknownID int32 `json:"unk_id"` // Unigram
 
 	Merges       []mergeSpec `json:"merges"` // BPE
 	Unknown      string      `json:"unk_token"`

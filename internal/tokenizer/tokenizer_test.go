@@ -94,7 +94,7 @@ func FuzzEncode(f *testing.F) {
 		f.Add(text)
 	}
 	words, bytes := load(f, "unigram"), load(f, "bpe")
-	size := int64(len(words.model.(*unigram).pieces) + len(words.added))
+	last, _ := words.Added("<mask>") // the last id
 	byteOf := map[rune]byte{}
 	for b, r := range byteAlphabet {
 		byteOf[r] = byte(b)
@@ -109,7 +109,7 @@ func FuzzEncode(f *testing.F) {
 		spelling[token.ID] = []byte(token.Content)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if ids := words.Encode(text); slices.ContainsFunc(ids, func(id int64) bool { return id < 0 || id >= size }) {
+		if ids := words.Encode(text); slices.ContainsFunc(ids, func(id int64) bool { return id < 0 || id > last }) {
 			t.Errorf("ids outside the vocabulary: %v", ids)
 		}
 		var decoded []byte

@@ -13,14 +13,8 @@ const unknownPenalty = 10
 
 // A unigram model spells a word with the pieces whose scores have the highest sum.
 type unigram struct {
-	pieces  map[string]piece
-	longest int // characters in the longest piece
-	unknown piece
-}
-
-type piece struct {
-	id    int64
-	score float64
+	pieces  trie
+	unknown node
 }
 
 func newUnigram(s *modelSpec) (*unigram, error) {
@@ -31,21 +25,23 @@ func newUnigram(s *modelSpec) (*unigram, error) {
 	if err := json.Unmarshal(s.Vocab, &vocab); err != nil {
 		return nil, fmt.Errorf("its vocabulary is damaged: %w", err)
 	}
-	u := &unigram{pieces: make(map[string]piece, len(vocab)), unknown: piece{id: s.UnknownID}}
+	if s.UnknownID < 0 {
+		return nil, errors.New("its unk_id is negative")
+	}
+	pieces, unknown := make([]piece, len(vocab)), node{id: s.UnknownID}
 	for id, entry := range vocab {
 		text, isText := entry[0].(string)
 		score, isScore := entry[1].(float64)
 		if !isText || !isScore {
 			return nil, fmt.Errorf("entry %d of its vocabulary is not a piece and a score", id)
 		}
-		u.pieces[text] = piece{int64(id), score}
-		u.longest = max(u.longest, utf8.RuneCountInString(text))
-		u.unknown.score = min(u.unknown.score, score-unknownPenalty)
+		pieces[id] = piece{text, int32(id), score}
+		unknown.score = min(unknown.score, score-unknownPenalty)
 	}
-	return u, nil
+	return &unigram{newTrie(pieces), unknown}, nil
 }
 
-func (u *unigram) unknownID() int64 { return u.unknown.id }
+func (u *unigram) unknownID() int64 { return int64(u.unknown.id) }
 
 // A spelling is the best way found to reach some byte of a word.
 type spelling struct {
@@ -58,18 +54,20 @@ type spelling struct {
 func (u *unigram) appendIDs(ids []int64, word string) []int64 {
 	best := make([]spelling, len(word)+1)
 	for start := range word {
-		for end, length := start, 1; end < len(word) && length <= max(u.longest, 1); length++ {
-			_, size := utf8.DecodeRuneInString(word[end:])
-			end += size
-			p, ok := u.pieces[word[start:end]]
-			if !ok {
-				if length > 1 {
-					continue
-				}
-				p = u.unknown
+		at := &u.pieces[0]
+		for i, char := range word[start:] {
+			at = u.pieces.child(at, char)
+			p, end := at, start+i+utf8.RuneLen(char)
+			if i == 0 && (p == nil || p.id == none) {
+				p = &u.unknown
 			}
-			if score := best[start].score + p.score; !best[end].found || score > best[end].score {
-				best[end] = spelling{true, score, start, p.id}
+			if p != nil && p.id != none {
+				if score := best[start].score + p.score; !best[end].found || score > best[end].score {
+					best[end] = spelling{true, score, start, int64(p.id)}
+				}
+			}
+			if at == nil {
+				break
 			}
 		}
 	}
@@ -77,7 +75,7 @@ func (u *unigram) appendIDs(ids []int64, word string) []int64 {
 	first := len(ids)
 	for end := len(word); end > 0; end = best[end].from {
 		id := best[end].id
-		if fuses := id == u.unknown.id && len(ids) > first && ids[len(ids)-1] == id; !fuses {
+		if fuses := id == u.unknownID() && len(ids) > first && ids[len(ids)-1] == id; !fuses {
 			ids = append(ids, id)
 		}
 	}
