@@ -25,7 +25,7 @@ type Channel interface {
 	Split(markdown string) []string
 
 	// Send posts one message, pinging nobody, and returns its id. It waits out
-	// rate limits and short outages.
+	// rate limits, and an outage of up to an hour.
 	Send(ctx context.Context, p Post) (id string, err error)
 
 	// Typing shows the typing sign for at least five seconds.

@@ -16,6 +16,9 @@ func (t *trial) addressed() bool {
 	if m.Chat.Private || m.Tagged || ownCommand || t.repliesToAssistant() || t.matches(t.Policy.Always) {
 		return true
 	}
+	if m.Command != nil {
+		return false // another bot's, whatever it is called
+	}
 	// Each caption of an album opens a message of its own.
 	return slices.ContainsFunc(t.Messages, func(part channels.Message) bool {
 		return callsByName(part.Text, t.Policy.Names) || callsByName(part.Transcript, t.Policy.Names)

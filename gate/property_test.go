@@ -70,7 +70,7 @@ func TestPromisesHoldInAnyConversation(t *testing.T) {
 func checkVerdict(t *rapid.T, policy gate.Policy, e *gate.Entry) {
 	m, v := e.Message, e.Verdict
 	own := m.Command != nil && !m.Command.Foreign
-	direct := m.Tagged || m.Chat.Private || own || strings.HasPrefix(m.Text, "Ася") || m.ReplyTo != nil && m.ReplyTo.Sender == assistant
+	direct := m.Tagged || m.Chat.Private || own || m.Command == nil && strings.HasPrefix(m.Text, "Ася") || m.ReplyTo != nil && m.ReplyTo.Sender == assistant
 	ruledOut := m.Sender.Role != channels.Person || !m.Edited.IsZero() || own && m.Command.Name == "gate"
 	if direct && !ruledOut && !v.Passed() {
 		t.Fatalf("a direct message got %s", brief(v))

@@ -70,6 +70,7 @@ func TestVerdictTable(t *testing.T) {
 		{"8 no model", "forward gate-off main", func(c *chat) entry { c.Policy.Model = ""; return c.say(lera, "lol") }},
 		{"9 never", "drop rule", func(c *chat) entry { c.Policy.Never = pattern; return c.say(lera, "hey, a fact") }},
 		{"9 another bot's command", "drop rule", func(c *chat) entry { return c.say(lera, "/gate@quiz", command("gate", true)) }},
+		{"9 even one with our name", "drop rule", func(c *chat) entry { return c.say(lera, "/jarvis@quiz", command("jarvis", true)) }},
 
 		{"10 the asker's answer", "route follow-up fast", func(c *chat) entry {
 			c.answer(c.say(lera, "a fact"), "**Which city?** 🙂")

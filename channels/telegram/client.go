@@ -87,10 +87,10 @@ func (b *backoff) sleep(ctx context.Context, err error) {
 	}
 }
 
-// retry repeats a call through any rate limit and through a short outage.
+// retry repeats a call through any rate limit and through an outage of up to an hour.
 // Telegram cannot spot a repeat, so a post whose answer was lost shows twice.
 func retry[P, R any](ctx context.Context, call func(context.Context, P) (R, error), params P) (R, error) {
-	const patience = time.Minute
+	const patience = time.Hour
 	var wait backoff
 	giveUp := time.Now().Add(patience)
 	for {

@@ -279,7 +279,7 @@ func TestRetryObeysRateLimitsAndGivesUpOnLongOutages(t *testing.T) {
 			}
 			return 0, errOutage
 		}, 0)
-		if took := time.Since(start); !errors.Is(err, errOutage) || took < 6*time.Minute || took > 7*time.Minute {
+		if took := time.Since(start); !errors.Is(err, errOutage) || took < 65*time.Minute || took > 66*time.Minute {
 			t.Errorf("got %v after %v", err, took)
 		}
 	})

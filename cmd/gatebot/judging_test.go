@@ -161,7 +161,7 @@ func TestTheStoreAsInput(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer db.Close() // it stays open, as under a running daemon
-	db.SaveIdentity("telegram", "Friday", "friday_bot")
+	db.SaveIdentity("telegram", channels.Identity{Name: "Friday", Handle: "friday_bot"})
 	start, lera := time.Now(), channels.Sender{ID: "1", Name: "Lera"}
 	for i, m := range []channels.Message{
 		{Sender: lera, Text: "Friday, remind me"},

@@ -74,7 +74,7 @@ func Run(ctx context.Context, cfg *config.Config, reloads <-chan Reload, log *sl
 	}
 
 	d.mountStatus()
-	defer d.mountWeb(ctx)()
+	d.mountWeb()
 	d.mountProxies()
 	defer d.mountForget()()
 	server := d.serve(listener)

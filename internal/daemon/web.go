@@ -2,7 +2,6 @@ package daemon
 
 import (
 	"cmp"
-	"context"
 	"crypto/rand"
 	"fmt"
 	"net"
@@ -12,7 +11,6 @@ import (
 	"regexp"
 	"strings"
 
-	"gatebot/internal/store"
 	"gatebot/internal/web"
 )
 
@@ -23,20 +21,14 @@ const linkName = "login-link"
 // A browser sends no fragment, so the key reaches no reverse proxy's log.
 var linkKey = regexp.MustCompile(`#key=([A-Z2-7]{26,})\s*$`)
 
-// mountWeb serves the owner's page, says how to open it, and returns what closes it.
-func (d *Daemon) mountWeb(ctx context.Context) (closeReader func()) {
-	// With connections of its own, a slow chart holds up no message.
-	reader, err := store.OpenReadOnly(ctx, d.config.DataDir)
-	if err != nil {
-		d.log.Warn("the page is off, as it cannot open the database", "error", err)
-		return func() {}
-	}
+// mountWeb serves the owner's page, and says how to open it.
+func (d *Daemon) mountWeb() {
 	path, key := filepath.Join(d.config.DataDir, linkName), rand.Text()
 	old, _ := os.ReadFile(path) // with none to read, the new key stands
 	if m := linkKey.FindSubmatch(old); m != nil {
 		key = string(m[1])
 	}
-	web.Mount(d.mux, web.Config{Store: reader, Pipeline: d.pipeline, Key: key, Hosts: d.hostNames(), Log: d.log})
+	web.Mount(d.mux, web.Config{Store: d.store.Spare, Pipeline: d.pipeline, Key: key, Hosts: d.hostNames(), Log: d.log})
 
 	link := strings.TrimSuffix(cmp.Or(d.config.PageURL, d.url), "/") + "/#key=" + key
 	if err := os.WriteFile(path, []byte(link+"\n"), 0o600); err != nil {
@@ -46,7 +38,6 @@ func (d *Daemon) mountWeb(ctx context.Context) (closeReader func()) {
 		link = "the link in " + path
 	}
 	fmt.Fprintln(d.console, "To see and correct the verdicts, open", link)
-	return func() { _ = reader.Close() }
 }
 
 // hostNames returns the names that the config gives this server.

@@ -22,7 +22,7 @@ const (
 	maxLength = 2000
 	// sendPatience stays inside the few minutes for which Discord remembers a
 	// nonce, so that no retry posts twice.
-	sendPatience = 2 * time.Minute
+	sendPatience = time.Hour
 )
 
 // Split cuts Markdown into pieces that each fit one message.

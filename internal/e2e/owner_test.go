@@ -106,13 +106,15 @@ func TestForgetErasesTextFromDiskAndMemory(t *testing.T) {
 			}
 		}
 		hers := w.say(lera, "my diagnosis is rare")
-		w.command(hers, "/gate wrong no", "Noted")
+		w.command(hers, "/gate wrong fact", "Noted")
+		w.answerTo(hers)
+		w.flush()
 		w.wantVerdict(w.reply(boris, hers, "get well soon"), "drop")
 
 		forget("--person", w.KeyOf(lera)) // while it runs
 		wantEqual(w.T, "her words on disk", w.onDisk("diagnosis"), false)
 		tag := w.say(boris, rig.Tag+" hello")
-		wantEqual(w.T, "context", contextOf(w.wantWakes(turn(tag))[0]), []string{"Boris: get well soon"})
+		wantEqual(w.T, "context", contextOf(w.wantWakes(turn(hers), turn(tag))[1]), []string{"Boris: get well soon"})
 
 		w.gatebot.Stop()
 		forget("--chat", w.Key())

@@ -1,10 +1,12 @@
 package pipeline_test
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"log/slog"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -29,9 +31,11 @@ import (
 type chat struct {
 	*pipeline.Pipeline
 	t     *testing.T
+	dir   string
 	began time.Time
 	inbox chan channels.Batch
 	stop  func()
+	botID string
 
 	mu     sync.Mutex
 	lastID int
@@ -57,7 +61,6 @@ func (t turn) String() string {
 }
 
 const baseConfig = `allow = ["*"]
-data_dir = "data"
 agents.fast = { kind = "openai", url = "http://127.0.0.1:1" }
 routes = { default = "main", quick_fact = "fast" }
 `
@@ -65,16 +68,13 @@ routes = { default = "main", quick_fact = "fast" }
 const (
 	bridged = `agents.main = { kind = "webhook", url = "http://127.0.0.1:1" }` + "\n"
 	proxied = `agents.main = { kind = "proxy" }` + "\n"
+	atOnce  = `gate.settle = "0s"` + "\n"
 )
 
 func inChat(t *testing.T, configText string, test func(*chat)) {
 	synctest.Test(t, func(t *testing.T) {
-		path := filepath.Join(t.TempDir(), "config.toml")
-		must(t, os.WriteFile(path, []byte(baseConfig+configText), 0o600))
-		cfg, err := config.Load(path)
-		must(t, err)
-		c := &chat{t: t, began: time.Now(), inbox: make(chan channels.Batch)}
-		c.start(cfg)
+		c := &chat{t: t, dir: t.TempDir(), began: time.Now(), inbox: make(chan channels.Batch)}
+		c.start(c.load(baseConfig + configText))
 		defer func() { c.stop() }()
 		test(c)
 	})
@@ -85,6 +85,14 @@ func must(t *testing.T, err error) {
 	if err != nil {
 		t.Fatal(err)
 	}
+}
+
+func (c *chat) load(text string) *config.Config {
+	path := filepath.Join(c.dir, "config.toml")
+	must(c.t, os.WriteFile(path, []byte("data_dir = \"data\"\n"+text), 0o600))
+	cfg, err := config.Load(path)
+	must(c.t, err)
+	return cfg
 }
 
 func (c *chat) start(cfg *config.Config) {
@@ -122,9 +130,17 @@ func (c *chat) say(sender, text string, options ...func(*channels.Message)) stri
 	for _, set := range options {
 		set(m)
 	}
-	c.inbox <- channels.Batch{Events: []channels.Event{{Key: m.ID, Kind: "message", Raw: []byte("{}"), Message: m}}}
+	c.inbox <- channels.Batch{Events: []channels.Event{{Key: c.nextID(), Kind: "message", Raw: []byte("{}"), Message: m}}}
 	synctest.Wait()
 	return m.ID
+}
+
+func editOf(id string) func(*channels.Message) {
+	return func(m *channels.Message) { m.ID, m.Edited = id, time.Now() }
+}
+
+func with(media channels.Media) func(*channels.Message) {
+	return func(m *channels.Message) { m.Media = []channels.Media{media} }
 }
 
 func inTopic(n int) func(*channels.Message) {
@@ -210,10 +226,10 @@ func (c *chat) Receive(ctx context.Context, _ string, accept func(context.Contex
 	return err
 }
 
-func (*chat) Identify(context.Context) (channels.Identity, error) {
-	return channels.Identity{ID: "bot"}, nil
+func (c *chat) Identify(context.Context) (channels.Identity, error) {
+	return channels.Identity{ID: cmp.Or(c.botID, "1")}, nil
 }
 func (*chat) Split(text string) []string                                  { return []string{text} }
 func (c *chat) Send(context.Context, channels.Post) (string, error)       { return c.nextID(), nil }
 func (*chat) Typing(context.Context, channels.Chat) error                 { return nil }
-func (*chat) Open(context.Context, channels.Media) (io.ReadCloser, error) { return nil, io.EOF }
+func (*chat) Open(context.Context, channels.Media) (io.ReadCloser, error) { return http.NoBody, nil }

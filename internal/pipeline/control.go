@@ -164,8 +164,8 @@ func (c *conversation) correct(settings Settings, in gate.Input, target *gate.En
 	} else {
 		original.State, original.Agent = store.Waiting, v.Agent
 		c.draft(v.Agent, corrected, 0)
+		c.store.SaveVerdicts([]*store.Record{original}, nil)
 	}
-	c.store.SaveVerdicts([]*store.Record{original}, nil)
 	return answer + " Sending it on to " + v.Agent + ".", resend
 }
 

@@ -64,9 +64,15 @@ func (c *conversation) work() {
 	for c.await(c.platform) {
 		c.unshelve()
 		c.mu.Lock()
+		if tasks := c.tasks; tasks != nil { // first, as they may change the inbox
+			c.tasks = nil
+			c.mu.Unlock()
+			for _, task := range tasks {
+				task()
+			}
+			continue
+		}
 		now := time.Now()
-		tasks := c.tasks
-		c.tasks = nil
 		// A turn must not start while a message that may belong to it is unjudged.
 		judgedUpTo := now
 		if len(c.inbox) > 0 {
@@ -75,9 +81,6 @@ func (c *conversation) work() {
 		next := c.inbox.take(now)
 		c.mu.Unlock()
 
-		for _, task := range tasks {
-			task()
-		}
 		c.startTurns(judgedUpTo)
 		if next != nil {
 			c.handle(next)
@@ -146,7 +149,7 @@ func (c *conversation) load() error {
 	if c.loaded {
 		return nil
 	}
-	const enough = 60 // a full history, and some edits and commands among it
+	const enough = 60 // a full history, and some commands among it
 	records, err := c.store.Recent(c.ctx, c.key, math.MaxInt64, enough)
 	if err != nil {
 		return err

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"gatebot/channels"
 	"gatebot/gate"
 )
 
@@ -33,7 +34,10 @@ func (d *draft) undecided() bool {
 func (c *conversation) draft(agent string, e *gate.Entry, settle time.Duration) {
 	d := c.draftFor(agent, e)
 	d.messages = append(d.messages, e)
-	d.due = earliest(e.Arrived.Add(settle), d.messages[0].Arrived.Add(3*settle))
+	// Only a message that is handed over or sent on is out of order.
+	slices.SortFunc(d.messages, bySeq)
+	slices.SortFunc(c.drafts, func(a, b *draft) int { return bySeq(a.messages[0], b.messages[0]) })
+	d.due = earliest(d.messages[len(d.messages)-1].Arrived.Add(settle), d.messages[0].Arrived.Add(3*settle))
 	c.backlog.Add(1)
 }
 
@@ -48,18 +52,48 @@ func (c *conversation) draftFor(agent string, e *gate.Entry) *draft {
 		// The thought goes on with something that its agent cannot take, such as
 		// a photo. The whole of it goes to the agent that can.
 		if v := e.Verdict; v.Joined && v.Action == gate.Forward && d.messages[0].Seq < e.Seq && !e.Arrived.After(d.due) {
-			d.agent = agent
-			for _, moved := range d.messages {
-				c.store.Reassign(moved.Seq, agent)
-			}
+			c.reassign(d, agent)
 			return d
 		}
 	}
 	d := &draft{agent: agent, before: slices.Clone(c.history)}
-	// Only a message that is handed over or sent on can be older than the other drafts.
-	i, _ := slices.BinarySearchFunc(c.drafts, e.Seq, func(d *draft, seq int64) int { return cmp.Compare(d.messages[0].Seq, seq) })
-	c.drafts = slices.Insert(c.drafts, i, d)
+	c.drafts = append(c.drafts, d)
 	return d
+}
+
+func (c *conversation) reassign(d *draft, agent string) {
+	d.agent = agent
+	for _, e := range d.messages {
+		c.store.Reassign(e.Seq, agent)
+	}
+}
+
+// settling returns the sender's draft that may still grow at a time, or nil.
+func (c *conversation) settling(sender string, at time.Time) *draft {
+	for _, d := range c.drafts {
+		if d.sender() == sender && !at.After(d.due) {
+			return d
+		}
+	}
+	return nil
+}
+
+// amend gives a message that still waits for its turn the text of its edit.
+func (c *conversation) amend(edit channels.Message) {
+	for _, d := range c.drafts {
+		for i, e := range d.messages {
+			if m := e.Message; m.ID == edit.ID && m.Chat.ID == edit.Chat.ID {
+				m.Text = edit.Text
+				d.messages[i] = withMessage(e, m)
+				c.store.SaveText(m)
+			}
+		}
+	}
+}
+
+// withMessage returns a copy, since running turns share entries.
+func withMessage(e *gate.Entry, m channels.Message) *gate.Entry {
+	return &gate.Entry{Seq: e.Seq, Message: m, Arrived: e.Arrived, Verdict: e.Verdict}
 }
 
 // nextUp returns each free agent's first draft.

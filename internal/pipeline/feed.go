@@ -9,6 +9,7 @@ import (
 
 	"gatebot/channels"
 	"gatebot/internal/proxy"
+	"gatebot/internal/store"
 )
 
 // The bounds of what waits for a proxied assistant, on each platform.
@@ -36,9 +37,9 @@ type feed struct {
 
 type slot struct {
 	proxy.Item
-	conversation string
-	since        time.Time
-	ready        bool
+	// since is when it was queued, which after a restart is later than it arrived.
+	arrived, since time.Time
+	ready          bool
 }
 
 func newFeed(p *Pipeline, pl *platform) *feed { return &feed{pipeline: p, platform: pl} }
@@ -94,11 +95,11 @@ func (f *feed) Said(m channels.Message) {
 }
 
 // add gives an event its place. Unless it is ready, resolve must follow.
-func (f *feed) add(conversation string, item proxy.Item, ready bool) {
+func (f *feed) add(r *store.Record, item proxy.Item, ready bool) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	i, _ := f.search(item.Seq)
-	f.slots = slices.Insert(f.slots, i, &slot{Item: item, conversation: conversation, since: time.Now(), ready: ready})
+	f.slots = slices.Insert(f.slots, i, &slot{Item: item, arrived: r.Arrived, since: time.Now(), ready: ready})
 	f.bytes += len(item.Event.Raw)
 	for len(f.slots) > maxFeedLen || f.bytes > maxFeedBytes {
 		if !f.shed() {
@@ -143,7 +144,19 @@ func (f *feed) shed() bool {
 	return true
 }
 
-// discard drops the items that fit, which the store has erased.
+// revise replaces each item's event with what change returns, and drops the item for nil.
+func (f *feed) revise(change func(proxy.Item) *channels.Event) {
+	f.discard(func(s *slot) bool {
+		e := change(s.Item)
+		if e != nil {
+			f.bytes += len(e.Raw) - len(s.Event.Raw)
+			s.Event = *e
+		}
+		return e == nil
+	})
+}
+
+// discard drops the items that fit.
 func (f *feed) discard(fits func(*slot) bool) {
 	f.mu.Lock()
 	defer f.mu.Unlock()

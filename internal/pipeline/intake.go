@@ -57,7 +57,7 @@ func (p *Pipeline) admit(ctx context.Context, pl *platform, event channels.Event
 	}
 	if m := event.Message; m != nil {
 		event.Chat, event.UserID = m.Chat, m.Sender.ID
-		if m.Edited.IsZero() {
+		if m.Edited.IsZero() && m.ID != "0" { // Telegram's id for a message that has none yet
 			event.Key = store.MessageKey(m.Chat, m.ID)
 		}
 	}
@@ -97,7 +97,7 @@ func (p *Pipeline) record(pl *platform, r *store.Record, proxied bool) {
 		p.enqueue(pl, r, proxied)
 	case proxied:
 		p.store.AppendDelivered(r)
-		pl.feed.add(r.Conversation, proxy.Item{Seq: r.Seq, Event: r.Event}, true)
+		pl.feed.add(r, proxy.Item{Seq: r.Seq, Event: r.Event}, true)
 	default:
 		p.store.Append(r)
 	}
@@ -106,7 +106,7 @@ func (p *Pipeline) record(pl *platform, r *store.Record, proxied bool) {
 // enqueue has a stored message judged. The caller holds p.mu.
 func (p *Pipeline) enqueue(pl *platform, r *store.Record, proxied bool) {
 	if proxied {
-		pl.feed.add(r.Conversation, proxy.Item{Seq: r.Seq, Event: r.Event}, false)
+		pl.feed.add(r, proxy.Item{Seq: r.Seq, Event: r.Event}, false)
 	}
 	p.backlog.Add(1)
 	c := p.conversation(pl, r.Conversation)
@@ -132,7 +132,7 @@ func (p *Pipeline) said(pl *platform, m channels.Message, agent string) {
 		r.Seq = p.lastSeq
 		p.store.Append(r)
 	} else {
-		p.store.SaveText(m)
+		p.store.SaveText(m) // an answer that streams is edited too often for each edit to be an event
 	}
 	c := p.conversation(pl, r.Conversation)
 	c.inbox = append(c.inbox, r)

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -28,11 +29,19 @@ func (c *conversation) handle(records []*store.Record) {
 	if c.ctx.Err() != nil {
 		return // it was cut short, so the next start judges it
 	}
+	// A thought that began with an HTTP agent cannot move to the proxied assistant,
+	// which has already been told to ignore its start.
+	if d := c.settling(first.Event.UserID, first.Arrived); d != nil && verdict.Joined && verdict.Agent == settings.Config.Proxy() {
+		verdict.Action, verdict.Agent = gate.Route, d.agent
+	}
 	c.note(first, in, verdict, time.Since(start))
 
 	var resend *store.Record
-	if verdict.Reason == gate.ReasonControl {
+	switch verdict.Reason {
+	case gate.ReasonControl:
 		resend = c.control(settings, in)
+	case gate.ReasonEdit:
+		c.amend(in.Messages[0])
 	}
 	for i, r := range records {
 		r.Verdict = verdict
@@ -68,6 +77,9 @@ func (c *conversation) input(settings Settings, records []*store.Record) gate.In
 		in.Fault = &decision.Unavailable{Cause: noHistory, Detail: "cannot read the database: " + err.Error()}
 	}
 	in.History = c.history
+	if original := cmp.Or(c.history.Find(first.Chat, first.ID), in.Earlier); original != nil && !first.Edited.IsZero() {
+		in.Messages[0].Transcript = original.Message.Transcript
+	}
 	if fault := c.transcribe(settings, records[0].Seq, &in.Messages[0]); fault != nil {
 		in.Fault = fault
 	}
@@ -146,7 +158,11 @@ func (c *conversation) dispatch(settings Settings, policy gate.Policy, records [
 			deliveries = append(deliveries, d)
 		}
 	}
-	c.store.SaveVerdicts(records, deliveries)
+	judged := records
+	if resend != nil {
+		judged = append(slices.Clip(records), resend) // in one commit with its delivery
+	}
+	c.store.SaveVerdicts(judged, deliveries)
 	for i, r := range records {
 		c.platform.feed.resolve(r.Seq, items[i])
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"log/slog"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -12,6 +13,7 @@ import (
 	"gatebot/channels"
 	"gatebot/decision"
 	"gatebot/gate"
+	"gatebot/internal/config"
 )
 
 const (
@@ -112,6 +114,16 @@ func (o *outages) recover(p part) {
 		o.notify(fmt.Sprintf("gatebot: %s has recovered.", p))
 	}
 	state.failed, state.told = time.Time{}, false
+}
+
+// keepOnly forgets the agents and models that a new config does not have.
+func (o *outages) keepOnly(cfg *config.Config) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	maps.DeleteFunc(o.by, func(p part, _ *outage) bool {
+		_, isAgent := cfg.Agents[p.name]
+		return p.kind == "agent" && !isAgent || p.kind == "model" && !slices.Contains(cfg.Models(), p.name)
+	})
 }
 
 // agentsDown lists the agents that failed too lately to be tried again.

@@ -71,9 +71,10 @@ type Pipeline struct {
 // A platform is a channel and what the pipeline keeps for it.
 type platform struct {
 	channels.Channel
-	name   string
-	feed   *feed
-	cursor string
+	name string
+	feed *feed
+	// account is what the last run knew of the bot.
+	account store.Account
 	// keys holds the events seen lately, which the store may not have yet.
 	keys recentKeys
 
@@ -120,13 +121,21 @@ func (p *Pipeline) serve(ctx context.Context, pl *platform, identified func(chan
 	if pl.identity, err = pl.Identify(ctx); err != nil {
 		return err
 	}
+	if was := pl.account; was.ID != "" && was.ID != pl.identity.ID {
+		p.log.Warn("the token is another bot's; the history stays, but what waited for the proxied assistant is dropped",
+			"platform", pl.name, "was", "@"+was.Handle)
+		p.store.RetireBot(pl.name)
+		p.sync()
+		pl.account = store.Account{}
+		pl.feed.discard(func(*slot) bool { return true })
+	}
 	if err := identified(pl.identity); err != nil {
 		return err
 	}
 	close(pl.ready)
-	p.store.SaveIdentity(pl.name, pl.identity.Name, pl.identity.Handle)
+	p.store.SaveIdentity(pl.name, pl.identity)
 	p.log.Info("listening", "platform", pl.name, "as", "@"+pl.identity.Handle)
-	return pl.Receive(ctx, pl.cursor, func(ctx context.Context, b channels.Batch) error {
+	return pl.Receive(ctx, pl.account.Cursor, func(ctx context.Context, b channels.Batch) error {
 		return p.accept(ctx, pl, b)
 	})
 }
@@ -138,7 +147,10 @@ func (p *Pipeline) Feed(platformName string) proxy.Feed { return p.platforms[pla
 func (p *Pipeline) Settings() Settings { return *p.settings.Load() }
 
 // Reload applies new settings to all that is judged or started from now on.
-func (p *Pipeline) Reload(s Settings) { p.settings.Store(&s) }
+func (p *Pipeline) Reload(s Settings) {
+	p.settings.Store(&s)
+	p.outages.keepOnly(s.Config)
+}
 
 // Close starts nothing new, and gives running turns until ctx ends to finish.
 // What is left undone is in the store for the next start.

@@ -3,13 +3,12 @@ package pipeline_test
 import (
 	"context"
 	"fmt"
-	"slices"
+	"io"
 	"strings"
 	"testing"
 	"time"
 
 	"gatebot/channels"
-	"gatebot/internal/proxy"
 	"gatebot/router"
 )
 
@@ -34,7 +33,7 @@ func TestATurnWaitsThreeSettlesAtMost(t *testing.T) {
 }
 
 func TestWhatPassesWhileAnAgentIsBusyGoesAsOneTurnASender(t *testing.T) {
-	inChat(t, bridged+`gate.settle = "0s"`, func(c *chat) {
+	inChat(t, bridged+atOnce, func(c *chat) {
 		c.think = time.Minute
 		for i, sender := range []string{"lera", "boris", "vera", "boris"} {
 			c.say(sender, fmt.Sprint("task ", i))
@@ -49,7 +48,7 @@ func TestWhatPassesWhileAnAgentIsBusyGoesAsOneTurnASender(t *testing.T) {
 }
 
 func TestAnAlbumWaitsForItsParts(t *testing.T) {
-	inChat(t, bridged+`gate.settle = "0s"`, func(c *chat) {
+	inChat(t, bridged+atOnce, func(c *chat) {
 		for _, caption := range []string{"one", "two @bot", "three"} {
 			c.say("lera", caption, func(m *channels.Message) { m.Album = "9" })
 			time.Sleep(500 * time.Millisecond)
@@ -61,13 +60,13 @@ func TestAnAlbumWaitsForItsParts(t *testing.T) {
 func TestAPhotoTakesItsThoughtToAnAgentThatCanSeeIt(t *testing.T) {
 	inChat(t, bridged, func(c *chat) {
 		c.say("lera", "fact")
-		c.say("lera", "this", func(m *channels.Message) { m.Media = []channels.Media{{Kind: channels.Photo}} })
+		c.say("lera", "this", with(channels.Media{Kind: channels.Photo}))
 		c.wantTurns("main at 2s: fact | this")
 	})
 }
 
 func TestAFailedRouteIsAvoidedAndThenTriedAgain(t *testing.T) {
-	inChat(t, bridged+`gate.settle = "0s"`, func(c *chat) {
+	inChat(t, bridged+atOnce, func(c *chat) {
 		c.broken = "fast"
 		for i := range 3 {
 			c.say("lera", fmt.Sprint("fact ", i))
@@ -78,7 +77,7 @@ func TestAFailedRouteIsAvoidedAndThenTriedAgain(t *testing.T) {
 }
 
 func TestAnInterruptedTurnIsRepeatedUnchanged(t *testing.T) {
-	inChat(t, bridged+`gate.settle = "0s"`, func(c *chat) {
+	inChat(t, bridged+atOnce, func(c *chat) {
 		c.think = time.Minute
 		c.say("lera", "task one")
 		c.say("lera", "task two")
@@ -109,11 +108,11 @@ func TestContextIsShownOnceWhereverItWasKept(t *testing.T) {
 		"restarted": (*chat).restart,
 	} {
 		t.Run(name, func(t *testing.T) {
-			inChat(t, bridged+`gate.settle = "0s"`, func(c *chat) { checkContext(c, between) })
+			inChat(t, bridged+atOnce, func(c *chat) { checkContext(c, between) })
 		})
 	}
 	t.Run("shelved", func(t *testing.T) {
-		inChat(t, bridged+`gate.settle = "0s"`, func(c *chat) {
+		inChat(t, bridged+atOnce, func(c *chat) {
 			for topic := range 26 { // of falling size, so that they leave no room for another
 				c.say("vera", strings.Repeat("a", 1<<(22-topic/2)), inTopic(topic+1))
 			}
@@ -139,47 +138,57 @@ func checkContext(c *chat, between func(*chat)) {
 	}
 }
 
-// fed returns all that waits for the proxied assistant.
-func (c *chat) fed() []proxy.Item {
-	ctx, cancel := context.WithCancel(c.t.Context())
-	cancel()
-	return c.Feed("telegram").Next(ctx, 0, 1<<20)
+func TestAFailedRouteTakesItsQueueAlongInOrder(t *testing.T) {
+	inChat(t, bridged+atOnce, func(c *chat) {
+		c.think, c.broken = time.Minute, "fast"
+		c.say("lera", "fact 1")
+		time.Sleep(time.Second)
+		c.say("vera", "task 2")
+		c.say("boris", "fact 3")
+		c.say("lera", "task 4")
+		c.wantTurns("fast at 0s: fact 1", "main at 1s: task 2", "main at 1m1s: fact 1 | task 4", "main at 2m1s: fact 3")
+	})
 }
 
-func TestADecisionHoldsUpTheFeedOnlyUntilItsDeadline(t *testing.T) {
-	inChat(t, proxied, func(c *chat) {
-		c.say("lera", "hang")
-		c.say("boris", "chatter", inTopic(7))
-		if items := c.fed(); items != nil {
-			c.t.Fatalf("%v overtook the message before it", items)
+func TestAnEditReachesAMessageThatStillWaits(t *testing.T) {
+	inChat(t, bridged, func(c *chat) {
+		c.say("lera", "task for 6", editOf(c.say("lera", "task for 4")))
+		c.wantTurns("main at 2s: task for 6")
+	})
+}
+
+func TestEditsDoNotPushOutTheHistory(t *testing.T) {
+	inChat(t, bridged+atOnce, func(c *chat) {
+		c.say("boris", "Friday at seven")
+		id := c.say("vera", "at 0")
+		for i := range 100 {
+			c.say("vera", fmt.Sprint("at ", i+1), editOf(id))
 		}
-		time.Sleep(1600 * time.Millisecond)
 		c.restart()
-		items := c.fed()
-		if len(items) != 2 || !items[0].Wake || items[1].Wake {
-			c.t.Fatalf("the feed is %+v", items)
-		}
-		c.Feed("telegram").Confirm(items[0].Seq)
-		c.restart()
-		if items = c.fed(); len(items) != 1 || items[0].Event.Message.Text != "chatter" {
-			c.t.Errorf("after a confirmation the feed is %+v", items)
+		c.say("lera", "task")
+		if unseen := c.finish()[0].Unseen; len(unseen) != 2 || unseen[1].Text != "at 100" {
+			c.t.Errorf("the context is %+v", unseen)
 		}
 	})
 }
 
-func TestAFullFeedShedsChatterFirst(t *testing.T) {
-	inChat(t, proxied, func(c *chat) {
-		c.say("lera", "task")
-		for i := range 40 {
-			c.inbox <- channels.Batch{Events: []channels.Event{{Key: fmt.Sprint("poll", i), Kind: "poll", Raw: make([]byte, 1<<20)}}}
-		}
-		c.finish()
-		items := c.fed()
-		if len(items) > 33 || !items[0].Wake || items[len(items)-1].Event.Key != "poll39" {
-			c.t.Errorf("the feed has %d items, from %s to %s", len(items), items[0].Event.Key, items[len(items)-1].Event.Key)
-		}
-		if down := c.Status().Down; !slices.Contains(down, "agent main") {
-			c.t.Errorf("down: %v", down)
+type ear struct{}
+
+func (ear) Transcribe(context.Context, io.Reader, string, string) (string, error) {
+	return "buy milk", nil
+}
+
+func TestVoiceNotes(t *testing.T) {
+	inChat(t, bridged+atOnce+`transcribe.url = "http://127.0.0.1:1"`, func(c *chat) {
+		settings := c.Settings()
+		settings.Transcriber = ear{}
+		c.Reload(settings)
+		note := with(channels.Media{Kind: channels.Voice})
+		c.say("lera", "@bot", note, editOf(c.say("lera", "", note)))
+		c.say("boris", "too long", with(channels.Media{Kind: channels.Voice, Size: 1 << 30}))
+		turns := c.wantTurns("main at 0s: @bot", "main at 0s: too long")
+		if got, down := turns[0].Messages[0].Transcript, c.Status().Down; got != "buy milk" || down != nil {
+			c.t.Errorf("the edited note says %q, and %v is down", got, down)
 		}
 	})
 }

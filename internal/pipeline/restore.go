@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,20 +29,23 @@ func (p *Pipeline) restore(ctx context.Context) error {
 }
 
 func (p *Pipeline) tryRestore(ctx context.Context) error {
-	chats, chatsErr := loadChats(ctx, p.store)
+	chats, err := loadChats(ctx, p.store)
+	if p.chats = chats; err == nil {
+		err = p.restoreFeeds(ctx)
+	}
 	lastSeq, seqErr := p.store.LastSeq(ctx)
 	lastTurn, turnErr := p.store.LastTurnID(ctx)
 	accounts, accountsErr := p.store.Accounts(ctx)
 	turns, turnsErr := p.store.OpenTurns(ctx)
 	records, recordsErr := p.store.Unfinished(ctx)
-	if err := errors.Join(chatsErr, seqErr, turnErr, accountsErr, turnsErr, recordsErr, p.restoreFeeds(ctx)); err != nil {
+	if err := errors.Join(err, seqErr, turnErr, accountsErr, turnsErr, recordsErr); err != nil {
 		return fmt.Errorf("cannot read the database: %w", err)
 	}
-	p.chats, p.lastSeq = chats, lastSeq
+	p.lastSeq = lastSeq
 	p.lastTurn.Store(lastTurn)
 	for _, account := range accounts {
 		if pl := p.platforms[account.Platform]; pl != nil {
-			pl.cursor = account.Cursor
+			pl.account = account
 		}
 	}
 	if len(records) > 0 {
@@ -52,36 +56,37 @@ func (p *Pipeline) tryRestore(ctx context.Context) error {
 }
 
 func (p *Pipeline) restoreFeeds(ctx context.Context) error {
-	if p.Settings().Config.Proxy() == "" {
-		return nil
-	}
 	deliveries, err := p.store.Deliveries(ctx)
 	if err != nil {
 		return err
 	}
 	for _, d := range deliveries {
-		r, err := p.store.Record(ctx, d.Seq)
-		if err != nil {
+		r, recordErr := p.store.Record(ctx, d.Seq)
+		message, messageErr := p.store.Record(ctx, cmp.Or(d.Resend, d.Seq))
+		if err := errors.Join(recordErr, messageErr); err != nil {
 			return err
 		}
-		pl := p.platforms[d.Platform]
-		if r == nil || pl == nil {
-			continue
+		switch pl := p.platforms[d.Platform]; {
+		case r == nil || message == nil || pl == nil:
+		case p.Settings().Config.Proxy() == "":
+			p.inherit(d, message)
+		case d.Resend != 0:
+			pl.feed.add(r, proxy.Item{Seq: d.Seq, Event: r.Event, Wake: d.Wake, Resend: &message.Event}, true)
+		default:
+			pl.feed.add(r, proxy.Item{Seq: d.Seq, Event: r.Event, Wake: d.Wake}, true)
 		}
-		item := proxy.Item{Seq: d.Seq, Event: r.Event, Wake: d.Wake}
-		if d.Resend != 0 {
-			original, err := p.store.Record(ctx, d.Resend)
-			if err != nil {
-				return err
-			}
-			if original == nil {
-				continue
-			}
-			item.Resend = &original.Event
-		}
-		pl.feed.add(r.Conversation, item, true)
 	}
+	p.sync()
 	return nil
+}
+
+// inherit gives the default agent what passed for a proxied assistant that the config no longer has.
+func (p *Pipeline) inherit(d store.Delivery, r *store.Record) {
+	if d.Wake {
+		r.State, r.Agent = store.Waiting, p.Policy(r.Event.Chat).Default
+		p.store.SaveVerdicts([]*store.Record{r}, nil)
+	}
+	p.store.Dequeue(d.Platform, d.Seq, d.Seq)
 }
 
 // resume restarts the open turns as they were, drafts the other messages that

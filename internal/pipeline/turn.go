@@ -3,6 +3,7 @@ package pipeline
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -68,17 +69,31 @@ func (c *conversation) launch(stored *store.Turn, messages []*gate.Entry, before
 				c.markSeen(t.Agent, t.Through)
 			}
 			if heir != "" {
-				for _, e := range t.messages {
-					c.draft(heir, e, 0)
-				}
+				c.handOver(t, heir)
 			}
 		})
 	})
 }
 
+// handOver gives a failed turn to another agent, with those that would only wait for the same fate.
+func (c *conversation) handOver(t *turn, heir string) {
+	for _, d := range c.drafts {
+		if d.agent == t.Agent {
+			c.reassign(d, heir)
+		}
+	}
+	for _, e := range t.messages {
+		c.draft(heir, e, 0)
+	}
+}
+
 // run takes a turn from wherever it stands to its end. If the agent fails and
 // another can have the messages, it returns that agent.
 func (c *conversation) run(t *turn) (heir string) {
+	if !c.Policy(t.lead().Message.Chat).Allowed {
+		c.store.FinishTurn(t.Turn, errors.New("the chat is no longer allowed"))
+		return ""
+	}
 	c.sync()
 	if t.Answer == nil {
 		answer, err := c.call(t)
@@ -104,7 +119,7 @@ func (c *conversation) call(t *turn) (string, error) {
 	request := c.request(settings, t)
 	start := time.Now()
 	answer, err := settings.Router.Answer(c.ctx, request)
-	if c.ctx.Err() == nil {
+	if _, exists := c.Settings().Config.Agents[t.Agent]; exists && c.ctx.Err() == nil {
 		c.observer.Called(t.Agent, time.Since(start), err)
 		c.outages.noteAgent(t.Agent, err)
 	}

@@ -7,9 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"gatebot/channels"
 	"gatebot/gate"
-	"gatebot/internal/store"
 )
 
 const (
@@ -45,13 +43,13 @@ func (p *Pipeline) expire(before time.Time) {
 	if err != nil && p.stopping.Err() == nil {
 		p.log.Warn("cannot erase expired messages", "error", err)
 	}
+	for _, pl := range p.platforms {
+		pl.feed.discard(func(s *slot) bool { return s.ready && s.arrived.Before(before) })
+	}
 	if events == 0 {
 		return
 	}
 	p.log.Info("erased expired messages", "events", events)
-	for _, pl := range p.platforms {
-		pl.feed.discard(func(s *slot) bool { return s.ready && s.since.Before(before) })
-	}
 	p.editHistories(func(c *conversation) {
 		c.history = slices.DeleteFunc(c.history, func(e *gate.Entry) bool { return e.Arrived.Before(before) })
 	})
@@ -69,30 +67,6 @@ func (p *Pipeline) watchProxy() {
 		}
 	}
 	p.outages.noteAgent(name, err)
-}
-
-// Forget erases a chat or a person from the store and from memory, and returns
-// how many events that was.
-func (p *Pipeline) Forget(ctx context.Context, subject store.Subject) (int64, error) {
-	events, err := p.store.Forget(ctx, subject)
-	if err != nil {
-		return events, err
-	}
-	involves := func(m *channels.Message) bool {
-		return m != nil && (subject.Wrote(m.Chat.Platform, m.Sender) || m.ReplyTo != nil && subject.Wrote(m.Chat.Platform, m.ReplyTo.Sender))
-	}
-	for _, pl := range p.platforms {
-		pl.feed.discard(func(s *slot) bool {
-			return subject.Covers(s.conversation) || subject.Wrote(pl.name, channels.Sender{ID: s.Event.UserID}) || involves(s.Event.Message)
-		})
-	}
-	p.editHistories(func(c *conversation) {
-		c.history, c.loaded = nil, false
-		for _, d := range c.drafts {
-			d.before = nil
-		}
-	})
-	return events, nil
 }
 
 // editHistories has each conversation in memory run edit before its next

@@ -18,6 +18,9 @@ func (c *conversation) transcribe(settings Settings, seq int64, m *channels.Mess
 	if i < 0 || settings.Transcriber == nil || m.Transcript != "" || m.Sender.Role != channels.Person || !m.Edited.IsZero() {
 		return nil
 	}
+	if size := m.Media[i].Size; size > settings.Config.Transcribe.MaxBytes {
+		return &decision.Unavailable{Cause: decision.UnsupportedInput, Detail: fmt.Sprintf("the voice note has %d bytes, which is over transcribe.max_mb", size)}
+	}
 	transcript, err := c.listen(settings, m.Media[i])
 	if err != nil {
 		return &decision.Unavailable{Cause: noTranscript, Detail: err.Error()}
@@ -28,11 +31,7 @@ func (c *conversation) transcribe(settings Settings, seq int64, m *channels.Mess
 }
 
 func (c *conversation) listen(settings Settings, note channels.Media) (string, error) {
-	limits := settings.Config.Transcribe
-	if note.Size > limits.MaxBytes {
-		return "", fmt.Errorf("the voice note has %d bytes, which is over transcribe.max_mb", note.Size)
-	}
-	ctx, cancel := context.WithTimeout(c.ctx, limits.Timeout)
+	ctx, cancel := context.WithTimeout(c.ctx, settings.Config.Transcribe.Timeout)
 	defer cancel()
 	audio, err := c.platform.Open(ctx, note)
 	if err != nil {

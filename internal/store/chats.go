@@ -4,20 +4,32 @@ import (
 	"context"
 	"database/sql"
 	"time"
+
+	"gatebot/channels"
 )
 
 // An Account is what is remembered of the bot on one platform.
 type Account struct {
-	Platform     string
-	Name, Handle string
+	Platform string
+	channels.Identity
 	// Cursor is the channel's own note of how far it has read.
 	Cursor string
 }
 
-// SaveIdentity stores what the bot is called on a platform.
-func (s *Store) SaveIdentity(platform, name, handle string) {
-	s.queue(write{`INSERT INTO accounts (platform, name, handle) VALUES (?, ?, ?)
-		ON CONFLICT DO UPDATE SET name = excluded.name, handle = excluded.handle`, []any{platform, name, handle}})
+// SaveIdentity stores who the bot is on a platform.
+func (s *Store) SaveIdentity(platform string, me channels.Identity) {
+	s.queue(write{`INSERT INTO accounts (platform, id, name, handle) VALUES (?, ?, ?, ?)
+		ON CONFLICT DO UPDATE SET id = excluded.id, name = excluded.name, handle = excluded.handle`,
+		[]any{platform, me.ID, me.Name, me.Handle}})
+}
+
+// RetireBot makes way for another bot on a platform. Its message ids may start
+// again, and must not be taken for redeliveries. The history stays.
+func (s *Store) RetireBot(platform string) {
+	s.queue(
+		write{"UPDATE events SET key = 'retired ' || seq, edit_of = 'retired ' || edit_of WHERE platform = ?", []any{platform}},
+		write{"DELETE FROM feed WHERE platform = ?", []any{platform}},
+		write{"DELETE FROM accounts WHERE platform = ?", []any{platform}})
 }
 
 // SaveCursor stores how far a channel has read.
@@ -29,9 +41,9 @@ func (s *Store) SaveCursor(platform, cursor string) {
 // Accounts returns the bot's accounts.
 func (r *Reader) Accounts(ctx context.Context) ([]Account, error) {
 	return all(ctx, r, func(rows *sql.Rows) (a Account, err error) {
-		err = rows.Scan(&a.Platform, &a.Name, &a.Handle, &a.Cursor)
+		err = rows.Scan(&a.Platform, &a.ID, &a.Name, &a.Handle, &a.Cursor)
 		return a, err
-	}, "SELECT platform, name, handle, cursor FROM accounts ORDER BY platform")
+	}, "SELECT platform, id, name, handle, cursor FROM accounts ORDER BY platform")
 }
 
 // SaveMove stores the id that a chat had before.

@@ -45,11 +45,6 @@ func (s Subject) Wrote(platform string, sender channels.Sender) bool {
 	return s.Person == platform+":"+sender.ID
 }
 
-// Covers reports whether the subject is a conversation, or the chat that holds it.
-func (s Subject) Covers(conversation string) bool {
-	return s.Chat != "" && (conversation == s.Chat || strings.HasPrefix(conversation, s.Chat+"/"))
-}
-
 // Forget erases a chat or a person: raw events, labels and quotes included. It
 // returns how many events that was.
 func (s *Store) Forget(ctx context.Context, subject Subject) (int64, error) {
@@ -95,9 +90,15 @@ func (s *Store) forgetPerson(ctx context.Context, subject Subject) (int64, error
 	}
 	events, err := s.erase(ctx, []any{platform, id},
 		"DELETE FROM events WHERE platform = ?1 AND user = ?2",
-		// A reply's raw event holds the message that it quotes.
-		`UPDATE events SET raw = NULL, message = json_remove(message, '$.reply_to')
-			WHERE platform = ?1 AND message ->> '$.reply_to.sender.id' = ?2`)
+		// Replies hold what they quote, in the raw event too.
+		`UPDATE events SET message = json_remove(message, '$.reply_to'),
+			raw = CAST(json_remove(CAST(raw AS TEXT), '$.referenced_message',
+				'$.message.reply_to_message', '$.message.quote', '$.message.external_reply',
+				'$.edited_message.reply_to_message', '$.edited_message.quote', '$.edited_message.external_reply') AS BLOB)
+			WHERE platform = ?1 AND message ->> '$.reply_to.sender.id' = ?2`,
+		// So do other events, such as a pin or the echo of the bot's own reply.
+		`DELETE FROM events WHERE platform = ?1 AND message IS NULL AND instr(CAST(raw AS TEXT), ?2)
+			AND EXISTS (SELECT 1 FROM json_tree(CAST(raw AS TEXT)) AS node WHERE node.key = 'id' AND CAST(node.atom AS TEXT) = ?2)`)
 	if err != nil {
 		return total, err
 	}
@@ -147,7 +148,7 @@ func (s *Store) erase(ctx context.Context, args []any, statements ...string) (ch
 // scrub finishes an erasure. SQLite has zeroed the deleted text in the
 // database, but the write-ahead log still holds copies.
 func (s *Store) scrub(ctx context.Context) error {
-	_, err := s.writer.Load().ExecContext(ctx, "DELETE FROM feed WHERE NOT EXISTS (SELECT 1 FROM events WHERE seq = feed.seq AND raw IS NOT NULL)")
+	_, err := s.writer.Load().ExecContext(ctx, "DELETE FROM feed WHERE NOT EXISTS (SELECT 1 FROM events WHERE seq = feed.seq)")
 	if err != nil {
 		return err
 	}

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"iter"
-	"slices"
 	"time"
 
 	"gatebot/channels"
@@ -51,7 +50,7 @@ func (r *Record) Entry() *gate.Entry {
 func MessageKey(chat channels.Chat, id string) string { return "#" + chat.ID + "/" + id }
 
 // Append adds a record to the log.
-func (s *Store) Append(r *Record) { s.queue(insertEvent(r)) }
+func (s *Store) Append(r *Record) { s.queueBulk(insertEvent(r)) }
 
 func insertEvent(r *Record) write {
 	var message, verdict, editOf any
@@ -95,8 +94,7 @@ func (s *Store) SaveTranscript(seq int64, transcript string) {
 	s.queue(write{"UPDATE events SET message = json_set(message, '$.transcript', ?) WHERE seq = ?", []any{transcript, seq}})
 }
 
-// SaveText replaces a message's text. An assistant that streams its answer
-// edits it too often for each edit to be an event.
+// SaveText replaces a message's text.
 func (s *Store) SaveText(m channels.Message) {
 	s.queue(write{"UPDATE events SET message = json_set(message, '$.text', ?) WHERE key = ? AND platform = ?",
 		[]any{m.Text, MessageKey(m.Chat, m.ID), m.Chat.Platform}})
@@ -123,13 +121,15 @@ func (r *Reader) Unfinished(ctx context.Context) ([]*Record, error) {
 }
 
 // Recent returns a conversation's last judged messages before a Seq, oldest
-// first and without Raw.
+// first and without Raw. Edits do not count towards the limit, and those that
+// a later one makes void are left out.
 func (r *Reader) Recent(ctx context.Context, conversation string, before int64, limit int) ([]*Record, error) {
-	records, err := all(ctx, r, scanRecord,
-		selectLean+" WHERE conversation = ? AND seq < ? AND verdict IS NOT NULL ORDER BY seq DESC LIMIT ?",
-		conversation, before, limit)
-	slices.Reverse(records)
-	return records, err
+	const judged = " WHERE conversation = ?1 AND seq < ?2 AND verdict IS NOT NULL"
+	return all(ctx, r, scanRecord, selectLean+judged+`
+		AND seq >= coalesce((SELECT seq FROM events`+judged+` AND edit_of IS NULL ORDER BY seq DESC LIMIT 1 OFFSET ?3), 0)
+		AND (edit_of IS NULL OR verdict ->> 'action' != 'drop' OR NOT EXISTS (
+			SELECT 1 FROM events AS later WHERE later.edit_of = events.edit_of AND later.seq > events.seq AND later.seq < ?2 AND later.verdict IS NOT NULL))
+		ORDER BY seq`, conversation, before, limit-1)
 }
 
 // Find returns a message as its edits have left it, or nil.

@@ -16,7 +16,7 @@ type Delivery struct {
 
 // AppendDelivered adds a record that needs no verdict to the log and the feed.
 func (s *Store) AppendDelivered(r *Record) {
-	s.queue(insertEvent(r), insertDelivery(Delivery{Seq: r.Seq, Platform: r.Platform}))
+	s.queueBulk(insertEvent(r), insertDelivery(Delivery{Seq: r.Seq, Platform: r.Platform}))
 }
 
 func insertDelivery(d Delivery) write {

@@ -73,7 +73,7 @@ func fill(t *testing.T, s *Store) {
 	s.FinishTurn(done, nil)
 	s.StartTurn(running)
 	s.SaveProgress(running)
-	s.SaveIdentity("discord", "Ася", "asya_bot")
+	s.SaveIdentity("discord", channels.Identity{ID: "9", Name: "Ася", Handle: "asya_bot"})
 	s.SaveCursor("discord", "99")
 	s.SaveMove("telegram:-100", "-1")
 	s.SaveMute(family.Key(), noon)

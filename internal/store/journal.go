@@ -98,15 +98,23 @@ func (j *journal) noteFailure(err error) {
 }
 
 // queue adds writes that are committed together or not at all.
-func (j *journal) queue(writes ...write) {
+func (j *journal) queue(writes ...write) { j.queueWithin(maxBacklog, writes) }
+
+// queueBulk is queue for new events, which give way first while the disk fails:
+// the other writes finish what is already on it.
+func (j *journal) queueBulk(writes ...write) { j.queueWithin(maxBacklog*3/4, writes) }
+
+func (j *journal) queueWithin(limit int, writes []write) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if j.failure != nil && j.bytes > maxBacklog {
-		return // the oldest are kept, as they finish what is already on disk
-	}
+	size := 0
 	for _, w := range writes {
-		j.bytes += w.size()
+		size += w.size()
 	}
+	if j.failure != nil && j.bytes+size > limit {
+		return
+	}
+	j.bytes += size
 	j.waiting = append(j.waiting, writes...)
 	j.queued += int64(len(writes))
 	nudge(j.wake)

@@ -52,7 +52,7 @@ func TestDamageCostsOnlyItsOwnRows(t *testing.T) {
 				time.Sleep(20 * time.Millisecond)
 			}
 
-			records, err := s.Recent(ctx, family.Key(), 1000, 1000)
+			records, err := s.Spare.Recent(ctx, family.Key(), 1000, 1000)
 			must(t, err)
 			if n := len(records); n < 290 || n > 300 || records[n-1].Seq != 301 {
 				t.Errorf("%d of 301 records are left", n)

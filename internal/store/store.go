@@ -27,6 +27,9 @@ var ErrInUse = errors.New("another gatebot is using it; stop that one, or give t
 type Store struct {
 	*Reader
 	*journal
+	// Spare reads through connections of its own, so that a slow query holds up no message.
+	Spare *Reader
+
 	path string
 	lock *flock.Flock
 }
@@ -44,9 +47,9 @@ func Open(ctx context.Context, dir string, log *slog.Logger) (*Store, error) {
 		return nil, fmt.Errorf("data folder %s: %w", dir, ErrInUse)
 	}
 
-	s := &Store{Reader: &Reader{}, path: filepath.Join(dir, FileName), lock: lock}
+	s := &Store{Reader: &Reader{}, Spare: &Reader{}, path: filepath.Join(dir, FileName), lock: lock}
 	s.journal = newJournal(log, s.repair)
-	s.failed = s.noteFailure
+	s.failed, s.Spare.failed = s.noteFailure, s.noteFailure
 	err := s.connect(ctx)
 	if isDamage(err) {
 		err = s.repair(ctx, err)
@@ -63,6 +66,7 @@ func (s *Store) connect(ctx context.Context) error {
 	if err == nil {
 		s.writer.Store(writer)
 		s.db.Store(connect(s.path, readers, url.Values{}))
+		s.Spare.db.Store(connect(s.path, readers, url.Values{"mode": {"ro"}}))
 	}
 	return err
 }
@@ -71,7 +75,7 @@ func (s *Store) disconnect() error {
 	if s.writer.Load() == nil {
 		return nil
 	}
-	return errors.Join(s.Reader.Close(), s.writer.Load().Close())
+	return errors.Join(s.Spare.Close(), s.Reader.Close(), s.writer.Load().Close())
 }
 
 func (s *Store) repair(ctx context.Context, cause error) error {

@@ -213,7 +213,7 @@ func TestForget(t *testing.T) {
 			s := open(t, dir)
 			reply := dropped(2, family, "b", "from-b")
 			reply.Event.Message.ReplyTo = &channels.Quote{ID: "1", Sender: channels.Sender{ID: "a"}, Text: "from-a"}
-			reply.Event.Raw = []byte(`{"reply_to_message":"from-a"}`)
+			reply.Event.Raw = []byte(`{"message":{"reply_to_message":{"text":"from-a"}}}`)
 			for _, r := range []*Record{
 				dropped(1, family, "a", "from-a"), reply, dropped(3, topic, "b", "in-topic"), dropped(4, similar, "b", "elsewhere"),
 				dropped(5, private, "a", "hello"), dropped(6, private, "bot", "told-a"),

@@ -327,7 +327,7 @@ func TestThresholds(t *testing.T) {
 
 func TestTryUsesTheChatsPolicyAndHistoryAndStoresNothing(t *testing.T) {
 	s := newSite(t)
-	s.db.SaveIdentity("telegram", "Jarvis", "jarvis_bot")
+	s.db.SaveIdentity("telegram", channels.Identity{Name: "Jarvis", Handle: "jarvis_bot"})
 	s.add(work, "remind me", scored(1))
 	s.add(work, "When?", gate.Verdict{})
 	for body, want := range map[string]gate.Reason{

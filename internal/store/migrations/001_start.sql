@@ -57,6 +57,7 @@ CREATE TABLE labels (
 
 CREATE TABLE accounts (
     platform TEXT PRIMARY KEY,
+    id       TEXT NOT NULL DEFAULT '',
     name     TEXT NOT NULL DEFAULT '',
     handle   TEXT NOT NULL DEFAULT '',
     cursor   TEXT NOT NULL DEFAULT ''

@@ -1,0 +1,57 @@
+package pipeline_test
+
+import (
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"gatebot/channels"
+	"gatebot/internal/botapi"
+	"gatebot/internal/store"
+)
+
+func (c *chat) forget(person string) {
+	_, err := c.Forget(c.t.Context(), store.Subject{Person: "telegram:" + person})
+	must(c.t, err)
+}
+
+func TestForgetReachesWhatStillWaits(t *testing.T) {
+	inChat(t, bridged, func(c *chat) {
+		c.say("lera", "task that waits for its turn")
+		c.say("boris", "task")
+		c.say("lera", "an album that waits for the gate", func(m *channels.Message) { m.Album = "9" })
+		c.forget("lera")
+		if unseen := c.wantTurns("main at 2s: task")[0].Unseen; len(unseen) > 0 || c.Status().Backlog != 0 {
+			c.t.Errorf("the context is %+v, and the backlog %d", unseen, c.Status().Backlog)
+		}
+	})
+}
+
+func TestForgetKeepsOthersMessagesButNotTheirQuotes(t *testing.T) {
+	const (
+		chatJSON = `"chat":{"id":-1,"type":"supergroup"}`
+		hers     = `{"message_id":1,"from":{"id":7},` + chatJSON + `,"text":"a secret"}`
+	)
+	inChat(t, proxied+`gate.max_age = "0"`, func(c *chat) {
+		for _, update := range []string{
+			`{"update_id":1,"message":` + hers + `}`,
+			`{"update_id":2,"message":{"message_id":2,"from":{"id":8},` + chatJSON + `,"pinned_message":` + hers + `}}`,
+			`{"update_id":3,"message":{"message_id":3,"from":{"id":8},` + chatJSON + `,"text":"task","reply_to_message":` + hers + `}}`,
+		} {
+			event, _, err := botapi.ParseUpdate([]byte(update), channels.Identity{ID: "1"})
+			must(c.t, err)
+			c.inbox <- channels.Batch{Events: []channels.Event{event}}
+		}
+		time.Sleep(time.Second)
+		c.forget("7")
+		for range 2 { // in memory, and then from the store
+			synctest.Wait()
+			items := c.fed()
+			if len(items) != 1 || !items[0].Wake || strings.Contains(string(items[0].Event.Raw), "secret") || !strings.Contains(string(items[0].Event.Raw), "task") {
+				c.t.Fatalf("the feed is %+v", items)
+			}
+			c.restart()
+		}
+	})
+}
