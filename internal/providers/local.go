@@ -25,6 +25,8 @@ type local struct {
 	log    *slog.Logger
 	cancel context.CancelFunc
 	done   chan struct{}
+	// retiring is the timer that may free the model. The Registry's lock guards it.
+	retiring *time.Timer
 
 	// mu keeps the model from being freed under a call.
 	mu    sync.RWMutex

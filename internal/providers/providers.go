@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"sync"
+	"time"
 
 	"gatebot/decision"
 	"gatebot/decision/systemone"
@@ -39,7 +40,7 @@ type Options struct {
 
 // Gate returns a gate with every model that cfg names. It may be called again
 // with a new config: models that are loaded stay so, those that failed to load
-// are tried again, and earlier gates go on working.
+// are tried again, and those that it no longer names are freed a minute later.
 //
 // The error is a mistake in the config, or ctx's. A model that is missing or
 // broken is logged and gives no decisions, so that its chats fail open.
@@ -56,6 +57,7 @@ func (r *Registry) Gate(ctx context.Context, cfg *config.Config, options Options
 		}
 		sources[name] = s
 	}
+	r.retireAll() // open takes back those that are still wanted
 	models := map[string]gate.Model{}
 	for name, s := range sources {
 		var err error
@@ -100,10 +102,32 @@ func (r *Registry) start(name string, s source) *local {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if l, ok := r.local[s.key]; ok && !l.failed() {
+		l.retiring = nil
 		return l
 	}
 	r.local[s.key] = startLocal(s.load, r.log.With("model", name))
 	return r.local[s.key]
+}
+
+// grace outlasts any decision that an earlier gate has begun.
+const grace = 2 * decision.MaxTimeout
+
+// retireAll has each model freed after grace, unless start asks for it first.
+func (r *Registry) retireAll() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for key, l := range r.local {
+		var timer *time.Timer
+		timer = time.AfterFunc(grace, func() {
+			r.mu.Lock()
+			defer r.mu.Unlock()
+			if r.local[key] == l && l.retiring == timer {
+				delete(r.local, key)
+				l.close()
+			}
+		})
+		l.retiring = timer
+	}
 }
 
 // Close frees the models, once those that are loading have finished.

@@ -180,6 +180,24 @@ func TestSlowModelLoadsOnceInTheBackground(t *testing.T) {
 	})
 }
 
+func TestReloadFreesOnlyWhatIsNoLongerNamed(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r, kept := quietRegistry(t), &slowModel{}
+		dropped, _ := r.open(t.Context(), "dropped", new(slowModel).source(), true)
+		_, _ = r.open(t.Context(), "kept", kept.source(), true)
+		if _, err := r.Gate(t.Context(), configOf(t, ""), Options{}); err != nil {
+			t.Fatal(err)
+		}
+		again, _ := r.open(t.Context(), "kept", kept.source(), true)
+
+		time.Sleep(decision.MaxTimeout)
+		expectCause(t, dropped, "")
+		time.Sleep(grace)
+		expectCause(t, dropped, decision.Transport)
+		expectCause(t, again, "")
+	})
+}
+
 func TestFailedLoadIsLoggedAndTriedAgainOnReload(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var log bytes.Buffer
