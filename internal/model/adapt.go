@@ -66,7 +66,7 @@ func (m *Model) Adapt(ctx context.Context, examples []Example) (*Adaptation, err
 			a.After, after, best = s, scores, plan
 		}
 	}
-	if a.After.loss < a.Before.loss && m.clearGain(pupils, after, a.Before) {
+	if a.After.loss < a.Before.loss && a.After.beatsChance() && m.clearGain(pupils, after, a.Before) {
 		w := *m.weights
 		w.Lesson = new(fitLesson(pupils, folds, best))
 		a.Model = &Model{&w, m.embedder}
@@ -183,11 +183,19 @@ func (m *Model) standing(pupils []pupil, scores []logOdds) Standing {
 	return s
 }
 
+// beatsChance reports whether requests pass clearly more often than the rest do.
+func (s *Standing) beatsChance() bool {
+	heard, muted := s.Heard.Rate(), s.Muted.Rate()
+	variance := heard*(1-heard)/float64(s.Heard.Total) + muted*(1-muted)/float64(s.Muted.Total)
+	return heard+muted-1 > 3*math.Sqrt(variance)
+}
+
 // clearGain reports whether heard, muted and route together rise by more than
-// chance would explain. They are shares, so passing or dropping everything gains
-// nothing however lopsided the labels are.
+// chance would explain. They are shares, so it does not matter how lopsided the
+// labels are.
 func (m *Model) clearGain(pupils []pupil, after []logOdds, before Standing) bool {
-	worth := [outputs]float64{needsReply: 1, isLongJob: 0.25} // a wrong route still gets an answer
+	// A missed request is the worst mistake, and a wrong route still gets an answer.
+	worth := map[*measure.Share]float64{&before.Heard: 2, &before.Muted: 1, &before.Route: 0.5}
 	var gain, variance float64
 	for i := range pupils {
 		p := &pupils[i]
@@ -196,7 +204,7 @@ func (m *Model) clearGain(pupils []pupil, after []logOdds, before Standing) bool
 			if t == nil || right == m.isRight(p, p.before, output) {
 				continue
 			}
-			change := worth[output] / float64(max(t.Total, leastLabels))
+			change := worth[t] / float64(max(t.Total, leastLabels))
 			if !right {
 				change = -change
 			}

@@ -48,13 +48,13 @@ type sample struct {
 
 const folds = 5
 
-func draw(examples []Example) []sample {
+func draw(examples []Example, scaler learn.Scaler) []sample {
 	samples := make([]sample, len(examples))
 	for i := range examples {
 		e := &examples[i]
 		h := fnv.New32a()
 		h.Write([]byte(e.Group))
-		samples[i] = sample{e, input{e.Scene.Features(), spread(e.Vector)}, int(h.Sum32() % folds)}
+		samples[i] = sample{e, input{e.Scene.Features(), scaler.Apply(e.Vector)}, int(h.Sum32() % folds)}
 	}
 	return samples
 }
@@ -88,12 +88,13 @@ var subjects = []subject{
 	{needsReply, []int{scene.OfMessage}, 17, func(s *sample) bool { return s.Source == Written && s.AfterAnswer }},
 	{isLongJob, []int{scene.OfMessage, scene.OfRequest, scene.OfOwn}, 17, func(*sample) bool { return true }},
 	{isLongJob, []int{scene.OfAnswer}, 15, func(s *sample) bool { return s.Source == Written && s.AfterAnswer }},
+	{isLongJob, []int{scene.OfMessage}, 16, func(s *sample) bool { return s.Source == Room }},
 }
 
 var (
 	readerPlan  = learn.LinearPlan{Epochs: 6, Rate: 0.5, Damping: 0.02, Dropout: 0.3}
-	meaningPlan = learn.NetPlan{Hidden: 32, Members: 1, Epochs: 6, Rate: 0.005, Decay: 0.1, Dropout: 0.2}
-	judgePlan   = learn.NetPlan{Hidden: 24, Members: 1, Epochs: 6, Rate: 0.01, Decay: 0.1, Dropout: 0.1}
+	meaningPlan = learn.DensePlan{Epochs: 4, Rate: 0.0006, Decay: 0.7}
+	judgePlan   = learn.NetPlan{Hidden: 24, Members: 2, Epochs: 6, Rate: 0.01, Decay: 0.1, Dropout: 0.1}
 )
 
 // A Recipe says which model Fit makes.
@@ -109,7 +110,8 @@ type Guess struct{ Reply, LongJob float32 }
 
 // Fit trains a model from nothing. It also returns a cross-validated guess for each example.
 func (r Recipe) Fit(examples []Example) (*Model, []Guess) {
-	samples := draw(examples)
+	scaler := r.fitScaler(examples)
+	samples := draw(examples, scaler)
 
 	// The judge must learn how far to trust the readers on text that is new to
 	// them, so it is shown only scores from readers trained without that fold.
@@ -142,11 +144,22 @@ func (r Recipe) Fit(examples []Example) (*Model, []Guess) {
 		}
 	})
 	w := &all[folds]
-	w.Vocabulary = scene.NewVocabulary(1 << 16)
+	w.Scaler, w.Vocabulary = scaler, scene.NewVocabulary(1<<16)
 	for _, e := range examples {
 		w.Vocabulary.Learn(e.Scene.Message.Text)
 	}
 	return &Model{weights: w}, guesses
+}
+
+func (r Recipe) fitScaler(examples []Example) learn.Scaler {
+	if r.Encoder == "" {
+		return learn.Scaler{}
+	}
+	vectors := make([][]float32, len(examples))
+	for i, e := range examples {
+		vectors[i] = e.Vector
+	}
+	return learn.NewScaler(vectors)
 }
 
 func (r Recipe) eachFold(do func(fold int, rng *rand.Rand)) {
@@ -187,31 +200,19 @@ func (r Recipe) fitReaders(samples []*sample, rng *rand.Rand) weights {
 	w := weights{Features: scene.FeatureVersion, Thresholds: r.Thresholds, Encoder: r.Encoder}
 	for _, sub := range subjects {
 		var bags []learn.Bag
+		var rows []learn.Row
 		for _, s := range samples {
 			if t := s.teaches(sub); t.Weight > 0 {
 				bags = append(bags, learn.Bag{Hashes: s.Grams[sub.reads[0]], Target: t})
+				rows = append(rows, learn.Row{X: s.vector, Targets: []learn.Target{t}})
 			}
 		}
 		plan := readerPlan
 		plan.Bits = sub.bits
 		w.Readers = append(w.Readers, reader{plan.Fit(bags, rng), sub.reads})
-	}
-	if r.Encoder != "" {
-		w.Meaning = fitMeaning(samples, rng)
-	}
-	return w
-}
-
-// fitMeaning teaches one net every subject that is about the message itself.
-func fitMeaning(samples []*sample, rng *rand.Rand) learn.Net {
-	rows := make([]learn.Row, len(samples))
-	for i, s := range samples {
-		rows[i].X = s.vector
-		for _, sub := range subjects {
-			if sub.reads[0] == scene.OfMessage {
-				rows[i].Targets = append(rows[i].Targets, s.teaches(sub))
-			}
+		if r.Encoder != "" && sub.reads[0] == scene.OfMessage {
+			w.Meanings = append(w.Meanings, meaningPlan.Fit(rows, rng))
 		}
 	}
-	return meaningPlan.Fit(rows, rng)
+	return w
 }

@@ -30,8 +30,11 @@ func (l *lesson) correct(z logOdds, in *input) logOdds {
 // lessonValues returns what a lesson reads besides the message's n-grams.
 func lessonValues(in *input) []float32 {
 	values := slices.Concat(in.Cues, in.vector)
+	// Shrinking them slows their learning to that of the n-grams.
 	for i := range values {
-		values[i] /= 16 // slows their learning to that of the n-grams
+		if values[i] /= 16; i >= len(in.Cues) {
+			values[i] /= 5
+		}
 	}
 	return values
 }

@@ -5,7 +5,6 @@ package model
 import (
 	"context"
 	_ "embed" // the shipped weights
-	"reflect"
 	"slices"
 	"sync"
 
@@ -23,7 +22,6 @@ type Model struct {
 
 // An Embedder is a sentence encoder.
 type Embedder interface {
-	// Embed returns a vector of unit length.
 	Embed(ctx context.Context, text string) ([]float32, error)
 }
 
@@ -69,11 +67,16 @@ var rubric = gate.DefaultRubric().Questions()
 // the gate's default rubric.
 func Supports(questions []decision.Question) error {
 	for _, q := range questions {
-		if !slices.ContainsFunc(rubric, func(r decision.Question) bool { return q.Type == r.Type && reflect.DeepEqual(q, r) }) {
+		if !slices.ContainsFunc(rubric, func(r decision.Question) bool { return isSame(q, r) }) {
 			return unsupported("a trained model answers only the gate's default questions; for others, choose a zero-shot or remote model")
 		}
 	}
 	return nil
+}
+
+// isSame compares q with r, whose entries are all strings and so never panic ==.
+func isSame(q, r decision.Question) bool {
+	return q.ID == r.ID && q.Type == r.Type && q.Instructions == r.Instructions && slices.Equal(q.Options, r.Options)
 }
 
 func unsupported(detail string) error {
@@ -111,11 +114,10 @@ func (m *Model) read(ctx context.Context, s *scene.Scene) (input, error) {
 	if err != nil {
 		return in, err
 	}
-	vector = vector[max(0, len(vector)-m.weights.Meaning.Inputs()):]
-	if len(vector) != m.weights.Meaning.Inputs() {
-		return in, &decision.Unavailable{Cause: decision.InvalidResponse, Detail: "the encoder is not " + m.Encoder()}
+	if len(vector) != len(m.weights.Scaler.Means) {
+		return in, &decision.Unavailable{Cause: decision.InvalidResponse, Detail: "the encoder is not the one that the model was trained on; run gatebot models download " + m.Encoder()}
 	}
-	in.vector = spread(vector)
+	in.vector = m.weights.Scaler.Apply(vector)
 	return in, nil
 }
 

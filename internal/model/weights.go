@@ -17,14 +17,15 @@ type weights struct {
 	// Features is the scene.FeatureVersion that they were trained on.
 	Features   int
 	Thresholds gate.Thresholds
-	// Encoder is the id of the sentence encoder that Meaning reads, if any.
+	// Encoder is the id of the sentence encoder that Meanings read, if any.
 	Encoder string
 	// Vocabulary is the words seen in training.
 	Vocabulary scene.Vocabulary
 
 	Readers []reader
-	// Meaning scores the message's embedding.
-	Meaning learn.Net
+	// Meanings score the message's embedding, once Scaler has been applied.
+	Meanings []learn.Dense
+	Scaler   learn.Scaler
 	// Judge gives the log-odds of the two outputs.
 	Judge learn.Net
 	// Lesson corrects the judge, in a model from `gatebot train`.
@@ -48,7 +49,7 @@ type reader struct {
 // An input is a scene as the weights take it.
 type input struct {
 	scene.Features
-	// vector is the message's embedding, if the model has an encoder.
+	// vector is the message's embedding, scaled, if the model has an encoder.
 	vector []float32
 }
 
@@ -65,10 +66,8 @@ func (w *weights) evidence(in *input) []float32 {
 			x = append(x, squash(z))
 		}
 	}
-	if w.Encoder != "" {
-		for _, z := range w.Meaning.Score(in.vector) {
-			x = append(x, squash(z))
-		}
+	for i := range w.Meanings {
+		x = append(x, squash(w.Meanings[i].Score(in.vector)))
 	}
 	return x
 }
@@ -88,32 +87,19 @@ func (w *weights) score(in *input) logOdds {
 	return w.Lesson.correct(w.judge(in), in)
 }
 
-// spread scales an embedding of unit length so that its values are about as
-// large as the cues.
-func spread(vector []float32) []float32 {
-	x := make([]float32, len(vector))
-	for i, v := range vector {
-		x[i] = 8 * v
-	}
-	return x
-}
-
 // valid reports whether score is safe to call.
 func (w *weights) valid() bool {
-	inputs := scene.CueCount()
-	values := inputs
+	cues, width := scene.CueCount(), len(w.Scaler.Means)
+	inputs := cues + len(w.Meanings)
 	for _, r := range w.Readers {
 		if !r.Valid(0) || slices.ContainsFunc(r.Reads, func(turn int) bool { return turn < 0 || turn >= scene.Wordings }) {
 			return false
 		}
 		inputs += len(r.Reads)
 	}
-	if w.Encoder != "" {
-		if !w.Meaning.Valid(w.Meaning.Inputs(), w.Meaning.Outputs()) {
-			return false
-		}
-		inputs += w.Meaning.Outputs()
-		values += w.Meaning.Inputs()
+	if len(w.Scaler.Factors) != width || (w.Encoder == "") != (width == 0) ||
+		slices.ContainsFunc(w.Meanings, func(d learn.Dense) bool { return len(d.Weights) != width }) {
+		return false
 	}
-	return len(w.Vocabulary) > 0 && w.Judge.Valid(inputs, outputs) && (w.Lesson == nil || w.Lesson.valid(values))
+	return len(w.Vocabulary) > 0 && w.Judge.Valid(inputs, outputs) && (w.Lesson == nil || w.Lesson.valid(cues+width))
 }

@@ -95,6 +95,7 @@ func (v *cues) wording(m *reading) {
 	n := len(m.words)
 	v.flag(kinds[:]...)
 	v.flag(n > 0 && m.words[0].class&and != 0, m.asks, last.pause == '?', last.pause == '!', last.pause == ')', n <= 1, n <= 3, n <= 6)
+	v.flag(InCyrillic(m.Text))
 	v.add(amount(n), amount(sentences))
 }
 

@@ -12,6 +12,7 @@ const (
 	seedClass
 	seedOutline
 	seedPair
+	seedSkip
 )
 
 // token returns what a word counts as. Names, numbers and links count only as
@@ -36,7 +37,7 @@ func (t *reading) grams() []uint32 {
 	if len(t.words) == 0 {
 		return nil
 	}
-	g := make([]uint32, 0, len(t.Text)+8*len(t.words))
+	g := make([]uint32, 0, 16*len(t.words)+8)
 	edge := hash(seedEdge, "")
 	word1, word2, class1, class2, opener := edge, edge, edge, edge, edge
 	for i, w := range t.words {
@@ -46,7 +47,9 @@ func (t *reading) grams() []uint32 {
 			g = appendLetters(g, w.text)
 			c = pair(seedClass, w.class.main())
 		}
-		g = append(g, h, pair(word1, h), pair(seedOutline+class1, c), pair(pair(class2, class1), c))
+		// Words and pairs of them count twice, to hold their own among the letters.
+		g = append(g, h, h, pair(word1, h), pair(word1, h), pair(word2+seedSkip, h))
+		g = append(g, pair(word1+seedClass, c), pair(class1+seedWord, h), pair(seedOutline+class1, c), pair(pair(class2, class1), c))
 		switch {
 		case word1 == edge:
 			opener = h

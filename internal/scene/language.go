@@ -41,32 +41,36 @@ func (v Vocabulary) bits(w string) [3]uint32 {
 // foreign word or two inside one of them does not count, nor do names, digits
 // and emoji.
 func (v Vocabulary) Foreign(text string) bool {
-	var known, unknown, alien, scripts int
+	// Each word counts for or against, by how much it shows.
+	var native, alien, unknown int
 	d := lexicon()
 	for _, w := range split(make([]word, 0, 32), text) {
 		if w.kind != letters && w.kind != mixed {
 			continue
 		}
-		switch c := d.words[w.text]; {
+		switch c, length := d.words[w.text], utf8.RuneCountInString(w.text); {
 		case strings.ContainsFunc(w.text, inOtherScript):
-			// Some scripts have no spaces, so a run of letters may be many words.
-			scripts += (utf8.RuneCountInString(w.text) + 2) / 4
+			alien += 2 * length // some scripts have no spaces, so this may be many words
 		case w.kind == mixed || c&firstName != 0:
 		case c&foreign != 0 || strings.ContainsFunc(w.text, inOtherAlphabet):
-			alien++
+			alien += 3
 		case !v.has(w.text):
-			unknown++
-		case utf8.RuneCountInString(w.text) > 2 || c != 0: // every language has short words
-			known++
+			unknown += 2
+		case length > 2:
+			native += 2
+		case c != 0: // every language has short words
+			native++
 		}
 	}
-	switch {
-	case scripts > 0 && scripts >= known:
-		return true
-	case alien > 0:
-		return alien+unknown > max(1, known) || alien > 1 && alien >= known
+	if alien > 0 {
+		return alien+unknown > max(3, native)
 	}
-	return unknown >= 4 && unknown > 3*known
+	return unknown >= 8 && unknown > 3*native
+}
+
+// InCyrillic reports whether text has a Cyrillic letter.
+func InCyrillic(text string) bool {
+	return strings.ContainsFunc(text, func(r rune) bool { return r >= 'Ѐ' && r <= 'џ' })
 }
 
 func inOtherScript(r rune) bool {

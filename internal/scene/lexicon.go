@@ -3,7 +3,6 @@ package scene
 import (
 	_ "embed" // the lexicon
 	"math/bits"
-	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -79,10 +78,25 @@ var lexiconText string
 // stemLen is how many letters stand for a word in all its forms.
 const stemLen = 5
 
-type dictionary struct{ words, stems map[string]class }
+type dictionary struct {
+	words, stems map[string]class
+	// endings is indexed by their last byte.
+	endings [256][]ending
+}
 
-var lexicon = sync.OnceValue(func() dictionary {
-	d := dictionary{make(map[string]class, 2500), map[string]class{}}
+type ending struct {
+	text  string
+	class class
+}
+
+var lexicon = sync.OnceValue(func() *dictionary {
+	d := &dictionary{words: make(map[string]class, 2500), stems: map[string]class{}}
+	for _, e := range endings {
+		for _, text := range e.of {
+			last := text[len(text)-1]
+			d.endings[last] = append(d.endings[last], ending{text, e.class})
+		}
+	}
 	var c class
 	for line := range strings.Lines(lexiconText) {
 		switch line[0] {
@@ -98,7 +112,7 @@ var lexicon = sync.OnceValue(func() dictionary {
 	return d
 })
 
-func (d dictionary) add(w string, c class) {
+func (d *dictionary) add(w string, c class) {
 	if stem, ok := strings.CutSuffix(w, "*"); ok {
 		d.stems[stem] |= c
 		return
@@ -126,7 +140,7 @@ var endings = []struct {
 	{imperative, []string{"ай", "яй", "уй", "ань", "авь", "ери", "ни", "жи", "ди"}},
 }
 
-func (d dictionary) classOf(w string) class {
+func (d *dictionary) classOf(w string) class {
 	c, listed := d.words[w]
 	if w[0] < utf8.RuneSelf || c&(grammar|person) != 0 {
 		return c
@@ -134,10 +148,8 @@ func (d dictionary) classOf(w string) class {
 	if !listed {
 		c = d.stems[prefix(w, stemLen)]
 	}
-	for _, e := range endings {
-		if slices.ContainsFunc(e.of, func(end string) bool {
-			return w[len(w)-1] == end[len(end)-1] && len(w) > len(end) && strings.HasSuffix(w, end)
-		}) {
+	for _, e := range d.endings[w[len(w)-1]] {
+		if len(w) > len(e.text) && strings.HasSuffix(w, e.text) {
 			return c | e.class
 		}
 	}

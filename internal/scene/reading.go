@@ -10,7 +10,7 @@ import (
 
 // A reader reads the turns of one scene.
 type reader struct {
-	lexicon dictionary
+	lexicon *dictionary
 	// The words of the names of the sender, of the other members and of the assistant.
 	sender, others, assistant []string
 }
@@ -153,7 +153,7 @@ func (s *Scene) setting() *setting {
 	c.message.To = s.addressee(s.Message)
 	back := 0
 	for i, turn := range slices.Backward(s.Recent) {
-		back += 1 + max(0, turn.Skipped)
+		back += 1 + min(max(0, turn.Skipped), 1000)
 		t := &c.turns[i]
 		*t = r.read(turn)
 		t.back, t.To = back, s.addressee(turn)

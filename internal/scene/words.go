@@ -41,20 +41,29 @@ func isWordRune(r rune) bool {
 
 func fold(text string) string {
 	var b strings.Builder
-	b.Grow(len(text))
-	for _, r := range text {
-		switch {
-		case r == '\'' || r == '’':
-			continue
-		case r >= 'A' && r <= 'Z', r >= 'А' && r <= 'Я':
-			r += 0x20
-		case r == 'ё' || r == 'Ё':
-			r = 'е'
-		case r >= utf8.RuneSelf && (r < 'а' || r > 'я'):
-			r = unicode.ToLower(r)
+	copied := 0
+	for i, r := range text {
+		if r < utf8.RuneSelf && r != '\'' && (r < 'A' || r > 'Z') || r >= 'а' && r <= 'я' {
+			continue // most text stays as it is
 		}
-		b.WriteRune(r)
+		if copied == 0 {
+			b.Grow(len(text))
+		}
+		b.WriteString(text[copied:i])
+		_, size := utf8.DecodeRuneInString(text[i:])
+		copied = i + size
+		switch r {
+		case '\'', '’':
+		case 'ё', 'Ё':
+			b.WriteRune('е')
+		default:
+			b.WriteRune(unicode.ToLower(r))
+		}
 	}
+	if copied == 0 {
+		return text
+	}
+	b.WriteString(text[copied:])
 	return b.String()
 }
 

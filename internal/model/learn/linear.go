@@ -1,4 +1,4 @@
-// Package learn has the two kinds of classifier that the trained models are
+// Package learn has the classifiers that the trained models are
 // made of. Training is deterministic for a given random source.
 package learn
 
@@ -50,13 +50,6 @@ func (l *Linear) Score(hashes []uint32, values []float32) float32 {
 		sum += int(int8(l.Weights[h&mask]))
 	}
 	return l.Bias + float32(sum)*l.Scale*norm(hashes) + dot(l.Slopes, values)
-}
-
-func dot(a, b []float32) (sum float32) {
-	for i, v := range a {
-		sum += v * b[i]
-	}
-	return sum
 }
 
 // Valid reports whether Score is safe to call with this many values.

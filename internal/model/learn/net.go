@@ -22,14 +22,11 @@ func (n *Net) Valid(inputs, outputs int) bool {
 // Inputs returns how many values Score takes.
 func (n *Net) Inputs() int { return len(n.In)/max(1, n.Hidden) - 1 }
 
-// Outputs returns how many values Score gives.
-func (n *Net) Outputs() int { return len(n.Out) / max(1, n.Hidden+1) }
-
 // Score returns the outputs for x.
 func (n *Net) Score(x []float32) []float32 {
 	hidden := make([]float32, n.Hidden)
 	n.activate(hidden, x)
-	z := make([]float32, n.Outputs())
+	z := make([]float32, len(n.Out)/(n.Hidden+1))
 	for k := range z {
 		z[k] = n.output(k, hidden)
 	}

@@ -26,7 +26,9 @@ type item struct {
 	passed bool
 	// joins is how many items back the start of its thought is, if that is not itself.
 	joins int
-	guess model.Guess
+	// afterAnswer says that a single message belongs just after an answer.
+	afterAnswer bool
+	guess       model.Guess
 }
 
 // readChats returns the labelled messages of the invented chats and of the rooms' training part.

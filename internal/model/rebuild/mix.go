@@ -5,54 +5,85 @@ import (
 	"slices"
 	"strings"
 
+	"gatebot/channels"
 	"gatebot/gate"
 	"gatebot/internal/model"
 	"gatebot/internal/scene"
 )
 
+// How much each kind of example counts, beside a line of an invented chat.
+// They were chosen by cross-validation.
+const (
+	requestText = 2 // requests are rare, so their wording counts for more
+	singleText  = 1.5
+	singleScene = 0.25
+	corpusText  = 0.1
+	corpusScene = 0.1
+
+	// This makes one threshold hear about as much in either language.
+	russianRequestScene = 0.6
+
+	variedShare  = 0.5  // of the invented chats' lines
+	splicedShare = 0.25 // of the corpus
+)
+
 // mix weighs the examples, and adds variations that keep a model from leaning
 // on the habits of any one source.
 func mix(chats, singles, corpus []item, rng *rand.Rand) []item {
-	var settings []*scene.Scene // where a new subject could come up
-	for i := range chats {
-		it := &chats[i]
-		it.TextWeight, it.SceneWeight = 1, 1
-		if it.Source == model.Room {
-			it.SceneWeight = 0.7
-		}
-		if it.Label != gate.NotForBot {
-			it.TextWeight *= 2
-		}
-		if !it.Ruled && it.Scene.Message.To == "" && !it.Scene.Features().AfterAnswer {
-			settings = append(settings, it.Scene)
-		}
-	}
-	all := slices.Clone(chats)
+	var all []item
 	for _, it := range chats {
-		if it.Source == model.Written && rng.Float32() < 0.5 {
+		it.TextWeight, it.SceneWeight = 1, 1
+		if it.Label != gate.NotForBot {
+			it.TextWeight = requestText
+			if it.Source == model.Written && scene.InCyrillic(it.Scene.Message.Text) {
+				it.SceneWeight = russianRequestScene
+			}
+		}
+		all = append(all, it)
+		if it.Source == model.Written && rng.Float32() < variedShare {
 			all = append(all, vary(it, rng))
 		}
 	}
+	open, answered := settings(chats)
 	for _, it := range singles {
-		it.Scene, it.TextWeight, it.SceneWeight = splice(it.Scene.Message.Text, settings[rng.IntN(len(settings))]), 1.5, 0.5
-		all = append(all, it)
+		it.TextWeight, it.SceneWeight = singleText, singleScene
+		if it.afterAnswer {
+			all = append(all, splice(it, answered, rng))
+		} else {
+			all = append(all, splice(it, open, rng))
+		}
 	}
 	for _, it := range corpus {
-		it.TextWeight = 0.3
-		if rng.Float32() < 0.25 {
-			it.Scene, it.SceneWeight = splice(it.Scene.Message.Text, settings[rng.IntN(len(settings))]), 0.3
+		if it.TextWeight = corpusText; rng.Float32() < splicedShare {
+			it.SceneWeight = corpusScene
+			it = splice(it, open, rng)
 		}
 		all = append(all, it)
 	}
 	return all
 }
 
-// splice returns the setting with another text as its message.
-func splice(text string, setting *scene.Scene) *scene.Scene {
-	s := *setting
-	s.Message = scene.Turn{Sender: s.Message.Sender, Text: text}
-	s.ReplyTo = nil
-	return &s
+// settings returns the scenes, real and invented, in which a new subject could
+// come up, and those in which the assistant has just answered.
+func settings(chats []item) (open, answered []*scene.Scene) {
+	for _, it := range chats {
+		switch s := it.Scene; {
+		case it.Ruled || s.Message.To != "":
+		case !s.Features().AfterAnswer:
+			open = append(open, s)
+		case s.Recent[len(s.Recent)-1].Role == channels.Assistant:
+			answered = append(answered, s)
+		}
+	}
+	return open, answered
+}
+
+// splice puts the item's text in place of the message of one of the settings.
+func splice(it item, settings []*scene.Scene, rng *rand.Rand) item {
+	s := *settings[rng.IntN(len(settings))]
+	s.Message, s.ReplyTo = scene.Turn{Sender: s.Message.Sender, Text: it.Scene.Message.Text}, nil
+	it.Scene = &s
+	return it
 }
 
 // vary returns the example as it might have come in another chat.

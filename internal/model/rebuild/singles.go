@@ -5,16 +5,19 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"gatebot/channels"
 	"gatebot/gate"
 	"gatebot/internal/model"
 	"gatebot/internal/scene"
+	"gatebot/internal/transcript"
 )
 
 // readSingles returns the model-written messages that have no chat around them.
-// Their files have one a line, under headings such as [quick_fact].
+// Their files have one a line, under headings such as [quick_fact]. Those in
+// files named *-after.txt are what someone says just after the assistant has answered.
 func readSingles(rng *rand.Rand) ([]item, error) {
 	var items []item
 	paths, _ := filepath.Glob(filepath.Join(*own, "singles", "*.txt"))
@@ -30,7 +33,7 @@ func readSingles(rng *rand.Rand) ([]item, error) {
 				label = gate.Label(strings.TrimSuffix(heading, "]"))
 				continue
 			}
-			if label != gate.QuickFact && label != gate.AgentTeam && label != gate.NotForBot {
+			if !slices.Contains([]gate.Label{gate.QuickFact, gate.AgentTeam, gate.NotForBot, transcript.NeedsReply}, label) {
 				return nil, fmt.Errorf("%s: %q is under no label", path, text)
 			}
 			e := model.Example{Label: label, Group: text, Source: model.Written}
@@ -38,7 +41,7 @@ func readSingles(rng *rand.Rand) ([]item, error) {
 				text += "?"
 			}
 			e.Scene = scene.New(channels.Message{Text: text}, nil, nil)
-			items = append(items, item{Example: e})
+			items = append(items, item{Example: e, afterAnswer: strings.HasSuffix(path, "-after.txt")})
 		}
 	}
 	return items, nil
