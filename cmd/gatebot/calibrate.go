@@ -14,8 +14,6 @@ import (
 	"gatebot/internal/transcript"
 )
 
-func init() { commands = append(commands, calibrateCommand) }
-
 func calibrateCommand(a *app) *cobra.Command {
 	var f inputFlags
 	var heard string

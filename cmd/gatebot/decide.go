@@ -18,8 +18,6 @@ import (
 	"gatebot/internal/textfile"
 )
 
-func init() { commands = append(commands, decideCommand) }
-
 type decideFlags struct {
 	questions, model string
 	state, stateFile string

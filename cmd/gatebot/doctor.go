@@ -14,8 +14,6 @@ import (
 	"gatebot/internal/explain"
 )
 
-func init() { commands = append(commands, doctorCommand) }
-
 func doctorCommand(a *app) *cobra.Command {
 	var (
 		options doctor.Options

@@ -16,8 +16,6 @@ import (
 	"gatebot/internal/transcript"
 )
 
-func init() { commands = append(commands, evalCommand) }
-
 var errNoLabels = errors.New("no message has a label; write a sheet with gatebot replay --csv, and fill in its label column with yes or no")
 
 func evalCommand(a *app) *cobra.Command {

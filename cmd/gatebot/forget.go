@@ -10,8 +10,6 @@ import (
 	"gatebot/internal/store"
 )
 
-func init() { commands = append(commands, forgetCommand) }
-
 var (
 	chatShape   = regexp.MustCompile(`^(telegram|discord):-?\d+(/\d+)?$`)
 	personShape = regexp.MustCompile(`^(telegram|discord):-?\d+$`)

@@ -17,8 +17,6 @@ import (
 	"gatebot/internal/ort"
 )
 
-func init() { commands = append(commands, modelsCommand) }
-
 func modelsCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "models",

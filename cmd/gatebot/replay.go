@@ -12,8 +12,6 @@ import (
 	"gatebot/internal/transcript"
 )
 
-func init() { commands = append(commands, replayCommand) }
-
 type replayFlags struct {
 	inputFlags
 	csv       bool

@@ -10,9 +10,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// commands is filled by each command's file.
-var commands []func(*app) *cobra.Command
-
 // app is what every command gets: the global flags and the log.
 type app struct {
 	configPath string
@@ -52,9 +49,11 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 	flags.StringVarP(&a.configPath, "config", "c", "", "the config `file` (default: config.toml here, then in the user's config folder)")
 	flags.StringVar(&a.logFormat, "log-format", "text", "text or json")
 	flags.StringVar(&a.logLevel, "log-level", "info", "debug, info, warn or error")
-	for _, command := range commands {
-		root.AddCommand(command(a))
-	}
+	root.AddCommand(
+		runCommand(a), doctorCommand(a), forgetCommand(a),
+		tryCommand(a), replayCommand(a), evalCommand(a), calibrateCommand(a), trainCommand(a),
+		decideCommand(a), modelsCommand(a), versionCommand(),
+	)
 	a.addCompletions(root)
 	root.SetArgs(args)
 	root.SetIn(stdin)

@@ -13,8 +13,6 @@ import (
 	"gatebot/internal/daemon"
 )
 
-func init() { commands = append(commands, runCommand) }
-
 func runCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:   "run",

@@ -20,8 +20,6 @@ import (
 	"gatebot/internal/transcript"
 )
 
-func init() { commands = append(commands, trainCommand) }
-
 var trainedID = regexp.MustCompile(`^[\pL\pN][\pL\pN._-]*$`)
 
 func trainCommand(a *app) *cobra.Command {

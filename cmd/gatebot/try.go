@@ -18,8 +18,6 @@ import (
 	"gatebot/internal/transcript"
 )
 
-func init() { commands = append(commands, tryCommand) }
-
 const conversationHelp = `Type one message a line, each taken as 20 seconds after the last. "Lera: text"
 makes Lera the speaker from there on, and "assistant: text" is a line by the
 assistant, as is one that opens with its name and a colon. Ctrl-D ends.`

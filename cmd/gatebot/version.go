@@ -11,9 +11,7 @@ import (
 // version is set by the linker in a release build.
 var version string
 
-func init() { commands = append(commands, versionCommand) }
-
-func versionCommand(*app) *cobra.Command {
+func versionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "version",
 		Short: "Print the version",

@@ -17,7 +17,6 @@ const (
 	// syncPatience is how long a disk may hang before it counts as failing.
 	syncPatience = 5 * time.Second
 	retryEvery   = time.Second
-	mendEvery    = time.Hour
 	// linger is how long a write that nobody is in a hurry for waits for others.
 	linger = 2 * time.Millisecond
 	// checkpointEvery is how often the write-ahead log is folded in, off the path of commits.
@@ -78,23 +77,6 @@ func newJournal(log *slog.Logger, mend func(context.Context, error) error) *jour
 func (j *journal) start(r *Reader) {
 	j.running.Go(j.run)
 	j.running.Go(func() { j.checkpoint(r) })
-}
-
-// noteFailure has the database mended if err says that it is damaged.
-func (j *journal) noteFailure(err error) {
-	if !isDamage(err) {
-		return
-	}
-	j.mu.Lock()
-	// Damage that outlives a repair must not fill the disk with copies.
-	fresh := j.damage == nil && time.Since(j.mendedAt) > mendEvery
-	if fresh {
-		j.damage = err
-	}
-	j.mu.Unlock()
-	if fresh {
-		j.queue(write{query: "SELECT 1"}) // so that there is a commit, and Sync waits for it
-	}
 }
 
 // queue adds writes that are committed together or not at all.
@@ -166,13 +148,6 @@ func (j *journal) Err() error {
 	return j.failure
 }
 
-// Mending reports whether the database is damaged and not yet rebuilt.
-func (j *journal) Mending() bool {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	return j.damage != nil
-}
-
 func (j *journal) run() {
 	for {
 		select {
@@ -221,19 +196,6 @@ func (j *journal) flush() error {
 	}
 	j.report(err)
 	return err
-}
-
-func (j *journal) mendIf(damage error) error {
-	if damage == nil {
-		return nil
-	}
-	if err := j.mend(context.Background(), damage); err != nil {
-		return err
-	}
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	j.damage, j.mendedAt = nil, time.Now()
-	return nil
 }
 
 func (j *journal) commit(batch []write) error {
