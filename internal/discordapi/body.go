@@ -48,11 +48,13 @@ type words struct {
 var (
 	// token finds tags of users, roles and channels, then emoji and command
 	// links, then times.
-	token = regexp.MustCompile(`<(@[!&]?|#)(\d+)>|<(?:a?(:\w+:)|(/[^:<>]+):)\d+>|<t:(-?\d+)(?::\w)?>`)
-	// gifLink is what the GIF picker sends. The app shows only the picture.
+	token       = regexp.MustCompile(`<(@[!&]?|#)(\d+)>|<(?:a?(:\w+:)|(/[^:<>]+):)\d+>|<t:(-?\d+)(?::\w)?>`)
 	gifLink     = regexp.MustCompile(`^https://(tenor\.com/(\S+/)?view|giphy\.com/gifs|klipy\.com/gifs)/\S+$`)
 	commandWord = regexp.MustCompile(`^/(\pL[\pL\d_-]*)(?:@(\S+))?(?:\s+|$)`)
 )
+
+// IsGIF reports whether text is what the GIF picker sends. The app shows only the picture.
+func IsGIF(text string) bool { return gifLink.MatchString(text) }
 
 func (d *directory) read(b body) words {
 	var w words
@@ -70,7 +72,7 @@ func (d *directory) read(b body) words {
 		}
 		return part[3] + part[4]
 	})
-	if gifLink.MatchString(w.text) {
+	if IsGIF(w.text) {
 		w.text, w.media = "", []channels.Media{{Kind: channels.GIF}}
 	}
 	for _, a := range b.Attachments {

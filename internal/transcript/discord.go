@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"gatebot/channels"
+	"gatebot/internal/discordapi"
 )
 
 type discordChat struct {
@@ -94,6 +95,9 @@ func (e *export) discordMessages(chat channels.Chat) error {
 
 func (e *export) discordMessage(chat channels.Chat, d *discordMessage) (m channels.Message, err error) {
 	m = channels.Message{Chat: chat, ID: string(d.ID), Sender: d.Author.sender(e.who), Text: d.text(), Media: d.media()}
+	if discordapi.IsGIF(m.Text) {
+		m.Text, m.Media = "", append(m.Media, channels.Media{Kind: channels.GIF})
+	}
 	switch id := string(d.Reference.MessageID); {
 	case id != "" && (d.Type == "Reply" || d.Type == "19"):
 		m.ReplyTo = e.quotes.find(chat, id).quote

@@ -80,7 +80,7 @@ func (e *export) account() error {
 func readList(r io.Reader, who Assistant, out emit) error {
 	d, rs := newDocument(r), rows{who: who}
 	n := 0
-	return d.list(func() error {
+	item := func() error {
 		var r row
 		if err := d.decode(&r); err != nil {
 			return err
@@ -93,5 +93,12 @@ func readList(r io.Reader, who Assistant, out emit) error {
 			return err
 		}
 		return out(rec)
-	})
+	}
+	// Several may have been joined into one file.
+	for first := true; first || d.dec.More(); first = false {
+		if err := d.list(item); err != nil {
+			return err
+		}
+	}
+	return nil
 }

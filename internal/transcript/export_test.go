@@ -96,3 +96,21 @@ func TestDiscord(t *testing.T) {
 		t.Errorf("two parts in one file gave %d messages", len(joined))
 	}
 }
+
+// The daemon has the model judge these, so a replay must not drop them for want of text.
+func TestTelegramPollsAndPlacesHaveTheWordsThatTheDaemonSees(t *testing.T) {
+	expect(t, mustRead(t, `{"id":1,"messages":[
+{"id":1,"type":"message","text":"","poll":{"question":"Where to?","answers":[{"text":"Sea","voters":1},{"text":"Hills"}]}},
+{"id":2,"type":"message","text":"","poll":{"question":["Who is ",{"type":"bold","text":"in"}],"answers":[{"text":["Me"]}]}},
+{"id":3,"type":"message","text":"","todo_list":{"title":"Shop","answers":[{"text":"Milk"}]}},
+{"id":4,"type":"message","text":"","place_name":"Zoo","address":"1 Park Rd","location_information":{"latitude":55.5,"longitude":37}},
+{"id":5,"type":"message","text":"","location_information":null},
+{"id":6,"type":"message","text":"","contact_information":{"first_name":"Tom","last_name":"B","phone_number":"+1 555"}}]}`, jarvis),
+		`1 / "[poll] Where to?\n- Sea\n- Hills"`, `2 / "[poll] Who is in\n- Me"`, `3 / "[checklist] Shop\n- Milk"`,
+		`4 / "[location 55.5, 37] Zoo 1 Park Rd"`, `5 / ""`, `6 / "[contact] Tom +1 555"`)
+}
+
+func TestAPickedGIFIsNoText(t *testing.T) {
+	expect(t, mustRead(t, `{"channel":{"id":"1"},"messages":[{"id":"2","type":"Default","content":"https://tenor.com/view/cat-1"}]}`, jarvis),
+		`2 / "" gif`)
+}

@@ -195,13 +195,25 @@ func (t *table) next() (cells []string, line int, err error) {
 		if !errors.Is(err, csv.ErrBareQuote) {
 			return nil, line, errOpenQuote
 		}
-		lenient := newCSV(bytes.NewReader(raw), t.header.separator)
-		lenient.LazyQuotes = true
-		cells, err = lenient.Read()
+		cells, err = t.readLeniently(raw)
 		return cells, line, err
 	}
 	if len(cells) > 0 {
 		line, _ = t.csv.FieldPos(0)
 	}
 	return cells, t.header.line - 1 + line, err
+}
+
+var errStrayQuote = errors.New(`a quote stands inside one cell, and another cell's quotes are still open at the end of the line; put double quotes around both cells, and write "" for a quote inside`)
+
+// readLeniently reads a row that has a quote inside a bare cell. raw stops with
+// that line, so a second one shows whether the row does too.
+func (t *table) readLeniently(raw []byte) ([]string, error) {
+	lenient := newCSV(io.MultiReader(bytes.NewReader(raw), strings.NewReader("\nnext")), t.header.separator)
+	lenient.LazyQuotes = true
+	rows, err := lenient.ReadAll()
+	if err != nil || len(rows) != 2 {
+		return nil, errStrayQuote
+	}
+	return rows[0], nil
 }

@@ -56,6 +56,7 @@ type telegramMessage struct {
 	Photo     scalar          `json:"photo"`
 	File      scalar          `json:"file"`
 	MediaType string          `json:"media_type"`
+	telegramCard
 }
 
 var telegramMedia = map[string]channels.MediaKind{
@@ -115,6 +116,7 @@ func (r *telegramReader) message(t *telegramMessage) (m channels.Message, err er
 		t.Text = telegramText{{Text: string(t.Rich)}}
 	}
 	m = t.Text.message(r.who)
+	m.Text = cmp.Or(m.Text, unixLines(t.describe()))
 	m.Chat, m.ID, m.Media, m.Forwarded = r.where, string(t.ID), t.media(), t.Forwarded != nil
 	m.Sender = channels.Sender{ID: cmp.Or(botAPIID(string(t.FromID)), t.From), Name: t.From}
 	if r.who.is(m.Sender) {

@@ -96,6 +96,7 @@ func TestTranscript(t *testing.T) {
 
 func TestTranscriptSavedAsAList(t *testing.T) {
 	expect(t, mustRead(t, "[\n {\"text\": \"a\"},\n {\"text\": \"b\"}\n]", jarvis), `1 / "a"`, `2 / "b"`)
+	expect(t, mustRead(t, `[{"text": "a"}] [{"text": "b"}]`, jarvis), `1 / "a"`, `2 / "b"`)
 }
 
 func TestTimes(t *testing.T) {
@@ -123,6 +124,8 @@ func TestBadFilesNameTheLineAndTheCause(t *testing.T) {
 		"Title\n\ntext,label\na,yes\nb,maybe\n":           `line 5: label is "maybe"`,
 		"text,label\nwell, yes,no\n":                      "line 2: there are 3 cells under 2 headings",
 		"text,label\n\"open,no\nnext,yes\n":               "line 2: a cell that opens with a double quote",
+		"from,text\n5\" nail,\"one\ntwo\"\n":              "line 2: a quote stands inside one cell",
+		`[{"text":"a"}] {"text":"b"}`:                     `line 1: "[" was expected`,
 		"text,label,Label\na,no,yes\n":                    "line 1: two columns hold the label",
 		"text,label\n,yes\n":                              "line 2: the text is empty",
 		"id,text\n1.23457E+17,a\n":                        "line 2: id is \"1.23457E+17\"; the spreadsheet has rounded it",
