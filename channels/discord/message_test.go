@@ -55,6 +55,12 @@ func TestMessagesAreReadAsPeopleSeeThem(t *testing.T) {
 			said{Text: "why", Extra: fake.Object{"type": 19, "message_reference": fake.Object{"message_id": "5"}, "referenced_message": nil}},
 			read{Text: "why", ReplyTo: &channels.Quote{ID: "5"}},
 		},
+		"reply known only by its ping": {
+			said{Text: "why", Extra: fake.Object{"type": 19, "message_reference": fake.Object{"message_id": "5"}, "mentions": []fake.Object{
+				{"id": fake.BotID, "username": fake.BotHandle, "global_name": fake.BotName, "bot": true},
+			}}},
+			read{Text: "why", ReplyTo: &channels.Quote{ID: "5", Sender: asya}},
+		},
 		"forward": {
 			said{Extra: fake.Object{
 				"message_reference": fake.Object{"type": 1, "message_id": "5"},

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/bwmarrin/discordgo"
@@ -131,9 +132,22 @@ func (d *directory) message(m *message) *channels.Message {
 			m.Parent.Parent = nil
 			parent := d.message(m.Parent)
 			out.ReplyTo.Sender, out.ReplyTo.Text, out.ReplyTo.Media = parent.Sender, parent.Text, parent.Media
+		} else {
+			out.ReplyTo.Sender = d.pinged(m)
 		}
 	}
 	return out
+}
+
+// pinged returns whom a reply mentions without a tag. That is its parent's
+// author, and all that is known of a parent that was deleted or not fetched.
+func (d *directory) pinged(m *message) channels.Sender {
+	for _, u := range m.Mentions {
+		if !strings.Contains(m.Content, u.ID+">") {
+			return d.sender(&message{Author: u, Member: u.Member})
+		}
+	}
+	return channels.Sender{}
 }
 
 func (d *directory) sender(m *message) channels.Sender {

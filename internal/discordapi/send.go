@@ -20,8 +20,9 @@ import (
 
 const (
 	maxLength = 2000
-	// sendPatience stays inside the few minutes for which Discord remembers a
-	// nonce, so that no retry posts twice.
+	// sendPatience outlasts the few minutes for which Discord remembers a nonce.
+	// So a post whose answer was lost as a long outage began can show twice, which
+	// is better than losing the others.
 	sendPatience = time.Hour
 )
 
