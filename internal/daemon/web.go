@@ -28,7 +28,12 @@ func (d *Daemon) mountWeb() {
 	if m := linkKey.FindSubmatch(old); m != nil {
 		key = string(m[1])
 	}
-	web.Mount(d.mux, web.Config{Store: d.store.Spare, Pipeline: d.pipeline, Key: key, Hosts: d.hostNames(), Log: d.log})
+	page := web.Config{Store: d.store.Spare, Pipeline: d.pipeline, Key: key, Log: d.log}
+	page.Host, _, _ = net.SplitHostPort(d.config.Listen) // the config has checked both
+	if d.config.PageURL != "" {
+		page.URL, _ = url.Parse(d.config.PageURL)
+	}
+	web.Mount(d.mux, page)
 
 	link := strings.TrimSuffix(cmp.Or(d.config.PageURL, d.url), "/") + "/#key=" + key
 	if err := os.WriteFile(path, []byte(link+"\n"), 0o600); err != nil {
@@ -38,13 +43,6 @@ func (d *Daemon) mountWeb() {
 		link = "the link in " + path
 	}
 	fmt.Fprintln(d.console, "To see and correct the verdicts, open", link)
-}
-
-// hostNames returns the names that the config gives this server.
-func (d *Daemon) hostNames() []string {
-	host, _, _ := net.SplitHostPort(d.config.Listen)
-	page, _ := url.Parse(d.config.PageURL) // the config has checked both
-	return []string{host, page.Hostname()}
 }
 
 // consoleIsJournal reports whether systemd keeps what is printed, which makes it a log.

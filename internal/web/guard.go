@@ -1,11 +1,11 @@
 package web
 
 import (
+	"cmp"
 	"crypto/subtle"
 	"net/http"
 	"net/netip"
 	"net/url"
-	"slices"
 	"strings"
 )
 
@@ -37,22 +37,26 @@ func (s *server) guard(next http.Handler) http.Handler {
 func (s *server) ownHost(host string) bool {
 	name := (&url.URL{Host: host}).Hostname()
 	_, notIP := netip.ParseAddr(name)
-	return notIP == nil || strings.EqualFold(name, "localhost") || s.listed(name)
+	is := func(own string) bool { return own != "" && strings.EqualFold(own, name) }
+	return notIP == nil || is("localhost") || is(s.Host) || s.URL != nil && is(s.URL.Hostname())
 }
 
-// ownOrigin also takes a listed name, as a reverse proxy may rewrite Host.
+// ownOrigin also takes the page's URL, as a reverse proxy may rewrite Host.
 func (s *server) ownOrigin(r *http.Request) bool {
 	header := r.Header.Get("Origin")
 	if header == "" {
 		return true
 	}
 	origin, err := url.Parse(header)
-	return err == nil && (strings.EqualFold(origin.Host, r.Host) || s.listed(origin.Hostname()))
+	return err == nil && (strings.EqualFold(origin.Host, r.Host) || s.URL != nil && sameOrigin(origin, s.URL))
 }
 
-func (s *server) listed(name string) bool {
-	return name != "" && slices.ContainsFunc(s.Hosts, func(host string) bool { return strings.EqualFold(host, name) })
+func sameOrigin(a, b *url.URL) bool {
+	port := func(u *url.URL) string { return cmp.Or(u.Port(), defaultPorts[u.Scheme]) }
+	return a.Scheme == b.Scheme && strings.EqualFold(a.Hostname(), b.Hostname()) && port(a) == port(b)
 }
+
+var defaultPorts = map[string]string{"http": "80", "https": "443"}
 
 // requireKey wants the key in a header. A cookie would also go to every other
 // server on this host, whatever its port.

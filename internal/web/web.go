@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"log/slog"
 	"net/http"
+	"net/url"
 
 	"gatebot/internal/pipeline"
 	"gatebot/internal/store"
@@ -26,9 +27,11 @@ type Config struct {
 	Pipeline *pipeline.Pipeline
 	// Key opens the API. With none, nothing does.
 	Key string
-	// Hosts are the names that the page is reached by, besides localhost and IP addresses.
-	Hosts []string
-	Log   *slog.Logger
+	// Host is a name that the page is reached by, besides localhost and IP addresses.
+	Host string
+	// URL is where a browser reaches the page through a reverse proxy, or nil.
+	URL *url.URL
+	Log *slog.Logger
 }
 
 type server struct{ Config }

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -74,7 +75,7 @@ func newSite(t *testing.T) *site {
 		check(t, db.Close())
 	})
 	s := &site{T: t, db: db, mux: http.NewServeMux()}
-	Mount(s.mux, Config{Store: db.Reader, Pipeline: p, Key: key, Hosts: []string{"", "gate.example"}, Log: log})
+	Mount(s.mux, Config{Store: db.Reader, Pipeline: p, Key: key, Host: "127.0.0.1", URL: &url.URL{Scheme: "https", Host: "gate.example:443"}, Log: log})
 	return s
 }
 
@@ -163,17 +164,19 @@ func TestEveryDataRouteNeedsTheKey(t *testing.T) {
 func TestHostAndOrigin(t *testing.T) {
 	s := newSite(t)
 	for headers, status := range map[[2]string]int{
-		{"Host", "localhost:8790"}:          200,
-		{"Host", "[::1]:8790"}:              200,
-		{"Host", "Gate.example"}:            200,
-		{"Host", "other.example:8790"}:      403,
-		{"Host", "127.0.0.1.other.example"}: 403,
-		{"Host", ""}:                        403,
-		{"Origin", "http://127.0.0.1:8790"}: 200,
-		{"Origin", "https://gate.example"}:  200,
-		{"Origin", "http://127.0.0.1:3000"}: 403,
-		{"Origin", "https://other.example"}: 403,
-		{"Origin", "null"}:                  403,
+		{"Host", "localhost:8790"}:              200,
+		{"Host", "[::1]:8790"}:                  200,
+		{"Host", "Gate.example"}:                200,
+		{"Host", "other.example:8790"}:          403,
+		{"Host", "127.0.0.1.other.example"}:     403,
+		{"Host", ""}:                            403,
+		{"Origin", "http://127.0.0.1:8790"}:     200,
+		{"Origin", "https://gate.example"}:      200,
+		{"Origin", "http://127.0.0.1:3000"}:     403,
+		{"Origin", "https://other.example"}:     403,
+		{"Origin", "https://gate.example:3000"}: 403,
+		{"Origin", "http://gate.example"}:       403,
+		{"Origin", "null"}:                      403,
 	} {
 		for _, route := range []string{"GET /", "GET /static/app.js", "GET /api/chats", "POST /api/try"} {
 			w := s.send(route, `{"text":"hi"}`, headers[:]...)
