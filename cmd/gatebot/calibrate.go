@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"io"
 	"strconv"
 	"strings"
 
@@ -13,6 +14,8 @@ import (
 	"gatebot/internal/replay"
 	"gatebot/internal/transcript"
 )
+
+const noConfigYet = "# There is no config file yet. One replaces the token and GATEBOT_ variables, so put those in it too; see config.toml.example.\n"
 
 func calibrateCommand(a *app) *cobra.Command {
 	var f inputFlags
@@ -31,14 +34,24 @@ labelled messages are enough to start with.
 			if err != nil {
 				return err
 			}
-			c, err := a.calibrate(cmd, &f, paths, wanted)
+			j, in, err := a.openJudging(cmd, &f, paths, transcript.StoredLabels)
+			if err != nil {
+				return err
+			}
+			defer in.close()
+			defer j.close()
+			c, err := j.calibrate(cmd, in.records, wanted)
 			if err != nil {
 				return err
 			}
 			if f.json {
 				return json.NewEncoder(cmd.OutOrStdout()).Encode(c)
 			}
-			return c.WriteConfig(cmd.OutOrStdout(), len(f.models) > 0)
+			if err := c.WriteConfig(cmd.OutOrStdout(), len(f.models) > 0); err != nil || j.configPath != "" {
+				return err
+			}
+			_, err = io.WriteString(cmd.OutOrStdout(), noConfigYet)
+			return err
 		},
 	}
 	f.add(cmd)
@@ -59,13 +72,7 @@ func parseHeard(text string) (float64, error) {
 	return 0, usagef("--heard is %q; give a percentage, such as 95", text)
 }
 
-func (a *app) calibrate(cmd *cobra.Command, f *inputFlags, paths []string, wanted float64) (*measure.Calibration, error) {
-	j, in, err := a.openJudging(cmd, f, paths, transcript.StoredLabels)
-	if err != nil {
-		return nil, err
-	}
-	defer in.close()
-	defer j.close()
+func (j *judge) calibrate(cmd *cobra.Command, records transcript.Records, wanted float64) (*measure.Calibration, error) {
 	policy := j.policy
 	j.policy = func(chat channels.Chat) gate.Policy { return measure.SamplePolicy(policy(chat)) }
 
@@ -75,18 +82,23 @@ func (a *app) calibrate(cmd *cobra.Command, f *inputFlags, paths []string, wante
 		model    string
 		current  gate.Thresholds
 	)
-	err = j.each(cmd, in.records, true, func(step replay.Step) error {
+	err := j.each(cmd, records, true, func(step replay.Step) error {
 		if step.Own() || step.Label == "" {
 			return nil
 		}
 		labelled = true
 		sample.Add(step)
-		switch s := step.Verdict.Scores; {
-		case s == nil:
+		p := step.Input.Policy
+		switch limits := j.gate.Thresholds(p.Model, p); {
+		case step.Verdict.Reason == gate.ReasonGateOff:
+			return usagef("no model judges some of these messages; name one with --model, or choose with --chat")
+		case !measure.ByThresholds(step.Verdict):
 		case model == "":
-			model, current = s.Model, j.thresholds(step)
-		case model != s.Model:
-			return usagef("both %s and %s judge these messages, and thresholds belong to one model; choose with --model or --chat", model, s.Model)
+			model, current = p.Model, limits
+		case model != p.Model:
+			return usagef("both %s and %s judge these messages, and thresholds belong to one model; choose with --model or --chat", model, p.Model)
+		case limits.Reply != current.Reply || limits.NotForBot != current.NotForBot:
+			return usagef("the config gives these chats different thresholds; choose with --chat")
 		}
 		return nil
 	})

@@ -16,7 +16,8 @@ import (
 	"gatebot/internal/transcript"
 )
 
-var errNoLabels = errors.New("no message has a label; write a sheet with gatebot replay --csv, and fill in its label column with yes or no")
+var errNoLabels = errors.New("no message has a label; label some on the page, " +
+	"or write a sheet with gatebot replay --csv and fill in its label column with yes or no")
 
 func evalCommand(a *app) *cobra.Command {
 	var f inputFlags
@@ -96,6 +97,9 @@ func (a *app) evalModel(cmd *cobra.Command, cfg *config.Config, model *string, i
 	err = j.each(cmd, in.records, true, func(step replay.Step) error {
 		if !step.Own() {
 			used[cmp.Or(step.Input.Policy.Model, "none")] = true
+		}
+		if s := step.Verdict.Scores; s != nil {
+			used[s.Model] = true // which may be the fallback
 		}
 		report.Add(step)
 		return nil

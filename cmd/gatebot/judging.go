@@ -77,6 +77,8 @@ type judge struct {
 	policy func(channels.Chat) gate.Policy
 	log    *slog.Logger
 	close  func()
+	// configPath is "" if the settings come from the environment.
+	configPath string
 }
 
 // newJudge loads the model, which is the config's if nil.
@@ -91,7 +93,8 @@ func (a *app) newJudge(ctx context.Context, cfg *config.Config, model *string, n
 		models.Close()
 		return nil, cmp.Or(ctx.Err(), error(usageError{err}))
 	}
-	return &judge{gate: g, policy: func(c channels.Chat) gate.Policy { return cfg.Policy(c) }, log: a.log, close: models.Close}, nil
+	policy := func(c channels.Chat) gate.Policy { return cfg.Policy(c) }
+	return &judge{gate: g, policy: policy, log: a.log, close: models.Close, configPath: cfg.Path}, nil
 }
 
 // openJudging opens the input and the one model that is to judge it. Close both.

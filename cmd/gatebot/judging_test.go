@@ -148,6 +148,38 @@ func TestFromASheetToThresholds(t *testing.T) {
 	}
 }
 
+func TestAFallbacksScoresAreNotTakenForTheModels(t *testing.T) {
+	model := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUnauthorized) }))
+	defer model.Close()
+	d := newDesk(t, fmt.Sprintf("[decision]\nmodel = 'local/m'\nfallback = 'builtin'\ntimeout = '30s'\n[decision.providers.local]\nurl = %q", model.URL))
+	if stdout, stderr, code := d.attempt("calibrate", exampleChat); code != 1 || !strings.Contains(stderr, "the model gave no decision") {
+		t.Errorf("calibrate exited with %d: %s%s", code, stdout, stderr)
+	}
+	d.matches(d.run("eval", exampleChat), `builtin\+local/m +mention-only`)
+}
+
+func TestCalibrateTakesChatsWithLikeThresholds(t *testing.T) {
+	d := newDesk(t, "[chats.'telegram:1']\nreply_threshold = 1.0")
+	path := d.save("chat.csv", "chat,text,label\ntelegram:1,lol,no\ntelegram:2,how far is the moon?,yes\ntelegram:2,lol,no\n")
+	if stdout, stderr, code := d.attempt("calibrate", path); code != 2 || !strings.Contains(stderr, "choose with --chat") {
+		t.Errorf("calibrate exited with %d: %s%s", code, stdout, stderr)
+	}
+	d.matches(d.run("calibrate", path, "--chat", "telegram:2"), `at present: +heard 100`)
+}
+
+func TestCalibrateSaysThatAConfigReplacesTheEnvironment(t *testing.T) {
+	const warning = "# There is no config file"
+	if got := newDesk(t, "").run("calibrate", exampleChat); strings.Contains(got, warning) {
+		t.Errorf("with a config got\n%s", got)
+	}
+	t.Setenv("HOME", t.TempDir())
+	t.Setenv("XDG_CONFIG_HOME", t.TempDir())
+	var out strings.Builder
+	if execute(t.Context(), []string{"calibrate", exampleChat}, strings.NewReader(""), &out, &out); !strings.Contains(out.String(), warning) {
+		t.Errorf("with no config got\n%s", &out)
+	}
+}
+
 func TestEvalComparesModels(t *testing.T) {
 	d := newDesk(t, "")
 	d.stdin = "text,label\nJarvis what time is it,yes\nlol,no\n"
@@ -214,7 +246,8 @@ func TestJudgingCommandsNameTheirFaults(t *testing.T) {
 		{[]string{"replay", unlabelled, "--model", "nope"}, 2, `"nope"`},
 		{[]string{"try", "a", "--model", "builtin", "--model", ""}, 2, "give --model once"},
 		{[]string{"eval", unlabelled}, 1, "no message has a label"},
-		{[]string{"calibrate", unlabelled}, 1, "no message has a label"},
+		{[]string{"calibrate", unlabelled}, 1, "label some on the page"},
+		{[]string{"calibrate", exampleChat, "--model", ""}, 2, "no model"},
 		{[]string{"calibrate", exampleChat, "--heard", "120"}, 2, "give a percentage"},
 	} {
 		if _, stderr, code := d.attempt(c.args...); code != c.code || !strings.Contains(stderr, c.want) {

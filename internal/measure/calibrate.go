@@ -40,22 +40,31 @@ func SamplePolicy(p gate.Policy) gate.Policy {
 
 // Add takes one step of a replay that ran under SamplePolicy.
 func (s *Sample) Add(step replay.Step) {
-	if !step.Own() && step.Label != "" {
-		s.AddVerdict(step.Label, step.Verdict)
+	switch v := step.Verdict; {
+	case step.Own() || step.Label == "":
+	case ByThresholds(v) && v.Scores.Model != step.Input.Policy.Model:
+		s.unavailable++ // the fallback answered, and the config's thresholds are not for it
+	default:
+		s.AddVerdict(step.Label, v)
 	}
 }
 
 // AddVerdict takes one labelled message's verdict.
 func (s *Sample) AddVerdict(label gate.Label, v gate.Verdict) {
-	c := sampled{needed: label != gate.NotForBot, passed: v.Passed()}
-	switch v.Reason {
-	case gate.ReasonUnavailable:
+	if v.Reason == gate.ReasonUnavailable {
 		s.unavailable++
 		return
-	case gate.ReasonNeedsReply, gate.ReasonNoReplyNeeded, gate.ReasonNotForBot:
+	}
+	c := sampled{needed: label != gate.NotForBot, passed: v.Passed()}
+	if ByThresholds(v) {
 		c.scores = v.Scores
 	}
 	s.cases = append(s.cases, c)
+}
+
+// ByThresholds reports whether other thresholds could have given another verdict.
+func ByThresholds(v gate.Verdict) bool {
+	return v.Scores != nil && (v.Reason == gate.ReasonNeedsReply || v.Reason == gate.ReasonNoReplyNeeded || v.Reason == gate.ReasonNotForBot)
 }
 
 // An Outcome is what a pair of thresholds gives on the sample.

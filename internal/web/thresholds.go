@@ -59,7 +59,7 @@ func (s *server) thresholds(r *http.Request) (any, error) {
 			return nil, err
 		}
 		m, v := record.Event.Message, own(record.Verdict)
-		if byThresholds(v) && s.bearsOn(t, m.Chat, v) && v.Scores.NotForBot < t.limits.NotForBot {
+		if measure.ByThresholds(v) && s.bearsOn(t, m.Chat, v) && v.Scores.NotForBot < t.limits.NotForBot {
 			t.Scored = append(t.Scored, scoredView{record.Seq, explain.OneLine(m.Words(), 120), v.Scores.Reply, labels[record.Seq]})
 		}
 	}
@@ -90,7 +90,7 @@ func (s *server) addCurve(ctx context.Context, t *tuning, conversation string) (
 // and verdicts from while the gate was not deciding.
 func (s *server) bearsOn(t *tuning, chat channels.Chat, v gate.Verdict) bool {
 	model, limits := s.limits(chat)
-	return model == t.Model && limits == t.limits && (!byThresholds(v) || v.Scores.Model == model) &&
+	return model == t.Model && limits == t.limits && (!measure.ByThresholds(v) || v.Scores.Model == model) &&
 		v.Reason != gate.ReasonMentionOnly && v.Reason != gate.ReasonGateOff
 }
 

@@ -7,6 +7,7 @@ import (
 	"gatebot/channels"
 	"gatebot/gate"
 	"gatebot/internal/explain"
+	"gatebot/internal/measure"
 )
 
 type messageView struct {
@@ -76,7 +77,7 @@ func (s *server) viewVerdict(v gate.Verdict, policy gate.Policy) *verdictView {
 	if v.Scores != nil {
 		view.PReply = &v.Scores.Reply
 		// Thresholds are not stored, and today's must not be blamed for a verdict that they would not give.
-		if now := s.Pipeline.Settings().Gate.Thresholds(v.Scores.Model, policy); byThresholds(v) && reasonUnder(now, v.Scores) == v.Reason {
+		if now := s.Pipeline.Settings().Gate.Thresholds(v.Scores.Model, policy); measure.ByThresholds(v) && reasonUnder(now, v.Scores) == v.Reason {
 			limits, view.Threshold = now, now.Reply
 		}
 	}
@@ -85,11 +86,6 @@ func (s *server) viewVerdict(v gate.Verdict, policy gate.Policy) *verdictView {
 		view.Own = s.viewVerdict(*v.Shadow, policy)
 	}
 	return view
-}
-
-// byThresholds reports whether other thresholds could have given another verdict.
-func byThresholds(v gate.Verdict) bool {
-	return v.Scores != nil && (v.Reason == gate.ReasonNeedsReply || v.Reason == gate.ReasonNoReplyNeeded || v.Reason == gate.ReasonNotForBot)
 }
 
 func reasonUnder(t gate.Thresholds, s *gate.Scores) gate.Reason {
