@@ -262,7 +262,7 @@ func TestAPassWithNoAnswerSaysWhy(t *testing.T) {
 	s := newSite(t)
 	turn := func(answer *string, sent int) *store.Turn {
 		seq := s.add(family, "?", scored(1))
-		turn := &store.Turn{ID: seq, Agent: "fast", Messages: []int64{seq}, Through: seq, Answer: answer, Sent: sent}
+		turn := &store.Turn{ID: seq, Agent: "fast", Messages: []int64{seq}, Through: seq, Started: time.Now(), Answer: answer, Sent: sent}
 		s.db.StartTurn(turn)
 		return turn
 	}
