@@ -25,7 +25,7 @@ import (
 //
 // They take turns, a few messages at a time. Each iteration is a round over all
 // the messages, in which a message counts with its best time; run several, as in
-// -benchtime 5x. The plain figures are by the clock, and need a quiet machine.
+// -benchtime 10x. The plain figures are by the clock, and need a quiet machine.
 // Those marked cpu are the process's processor time, and do not.
 func BenchmarkEncoder(b *testing.B) {
 	const messages, turn = 200, 10

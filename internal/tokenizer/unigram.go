@@ -54,7 +54,7 @@ type spelling struct {
 func (u *unigram) appendIDs(ids []int64, word string) []int64 {
 	best := make([]spelling, len(word)+1)
 	for start := range word {
-		at := &u.pieces[0]
+		at := &u.pieces.nodes[0]
 		for i, char := range word[start:] {
 			at = u.pieces.child(at, char)
 			p, end := at, start+i+utf8.RuneLen(char)
