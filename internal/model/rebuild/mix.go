@@ -17,7 +17,7 @@ const (
 	requestText = 2 // requests are rare, so their wording counts for more
 	singleText  = 1.5
 	singleScene = 0.25
-	corpusText  = 0.1
+	corpusText  = 0.2
 	corpusScene = 0.1
 
 	// This makes one threshold hear about as much in either language.
@@ -49,9 +49,16 @@ func mix(chats, singles, corpus []item, rng *rand.Rand) []item {
 		it.TextWeight, it.SceneWeight = singleText, singleScene
 		if it.afterAnswer {
 			all = append(all, splice(it, answered, rng))
-		} else {
-			all = append(all, splice(it, open, rng))
+			continue
 		}
+		all = append(all, splice(it, open, rng))
+		// Chats open with chatter, but a message with nothing before it, as in
+		// `gatebot try`, is as likely to be a request.
+		it.TextWeight = 0
+		if it.Label != gate.NotForBot {
+			it.SceneWeight *= 2
+		}
+		all = append(all, it)
 	}
 	for _, it := range corpus {
 		if it.TextWeight = corpusText; rng.Float32() < splicedShare {
@@ -92,7 +99,7 @@ func vary(it item, rng *rand.Rand) item {
 	s.Recent = slices.Clone(s.Recent)
 	switch opens := it.Label != gate.NotForBot && !s.Features().AfterAnswer; rng.IntN(4) {
 	case 0: // as the first message seen
-		if opens || it.Label == gate.NotForBot && rng.IntN(2) == 0 {
+		if opens || it.Label == gate.NotForBot && rng.IntN(4) == 0 {
 			s.Recent, s.Members = nil, nil
 		}
 	case 1: // with the other habit about question marks
