@@ -28,6 +28,7 @@ type openClaw struct {
 
 // newOpenClaw prepares OpenClaw with the given "channels" section. Each of env is NAME=value.
 func newOpenClaw(t *testing.T, model *llm, channels object, env ...string) *openClaw {
+	requireOffline(t)
 	node := installed(t, "openclaw/node/bin/node")
 	p := newProgram(t, "OpenClaw", node, installed(t, "openclaw/node_modules/openclaw/openclaw.mjs"), "gateway")
 	port := freePort(t)
@@ -65,6 +66,7 @@ func newOpenClaw(t *testing.T, model *llm, channels object, env ...string) *open
 // newHermes prepares Hermes Agent's gateway. settings go at the top level of
 // its config.yaml, and each of env is NAME=value.
 func newHermes(t *testing.T, model *llm, settings object, env ...string) *program {
+	requireOffline(t)
 	p := newProgram(t, "Hermes", installed(t, "hermes/bin/hermes"), "gateway", "run", "-v")
 	off := object{"enabled": false}
 	config := object{
@@ -85,6 +87,16 @@ func newHermes(t *testing.T, model *llm, settings object, env ...string) *progra
 		"HTTPS_PROXY="+deadEnd.URL, "NO_PROXY=127.0.0.1,api.telegram.org")
 	p.env = append(p.env, env...)
 	return p
+}
+
+// requireOffline makes sure that an assistant cannot reach the real platforms,
+// whose addresses both have in their fallbacks and tools.
+func requireOffline(t *testing.T) {
+	t.Helper()
+	addresses, err := net.InterfaceAddrs()
+	if err != nil || slices.ContainsFunc(addresses, func(a net.Addr) bool { return !a.(*net.IPNet).IP.IsLoopback() }) {
+		t.Fatal("this test needs loopback as its only network, which .ci/interop arranges where unshare is allowed")
+	}
 }
 
 func (p *program) writeJSON(name string, value any) string {
