@@ -35,8 +35,8 @@ type Source int
 // The sources.
 const (
 	Written Source = iota // invented chats
-	Room                  // real public chat
-	Corpus                // single messages
+	Room                  // public channels, where strangers ask for help
+	Corpus                // single messages from public sets
 )
 
 // A sample is an example with its features drawn.
@@ -93,8 +93,8 @@ var subjects = []subject{
 
 var (
 	readerPlan  = learn.LinearPlan{Epochs: 6, Rate: 0.5, Damping: 0.02, Dropout: 0.3}
-	meaningPlan = learn.DensePlan{Epochs: 4, Rate: 0.0006, Decay: 0.7}
-	judgePlan   = learn.NetPlan{Hidden: 24, Members: 2, Epochs: 6, Rate: 0.01, Decay: 0.1, Dropout: 0.1}
+	meaningPlan = learn.DensePlan{Epochs: 6, Rate: 0.0006, Decay: 0.25}
+	judgePlan   = learn.NetPlan{Hidden: 24, Members: 2, Epochs: 8, Rate: 0.006, Decay: 0.1, Dropout: 0.1}
 )
 
 // A Recipe says which model Fit makes.
@@ -108,7 +108,8 @@ type Recipe struct {
 // A Guess is what a model that never saw an example says of it.
 type Guess struct{ Reply, LongJob float32 }
 
-// Fit trains a model from nothing. It also returns a cross-validated guess for each example.
+// Fit trains a model from nothing. It also returns a cross-validated guess for
+// each example. With an encoder, every subject must have examples.
 func (r Recipe) Fit(examples []Example) (*Model, []Guess) {
 	scaler := r.fitScaler(examples)
 	samples := draw(examples, scaler)

@@ -31,8 +31,8 @@ type item struct {
 	guess       model.Guess
 }
 
-// readChats returns the labelled messages of the invented chats and of the rooms' training part.
-func readChats(ctx context.Context) ([]item, error) {
+// readWritten returns the labelled messages of the invented chats.
+func readWritten(ctx context.Context) ([]item, error) {
 	var items []item
 	paths, _ := filepath.Glob(filepath.Join(*own, "chats", "*.jsonl"))
 	for _, path := range paths {
@@ -43,6 +43,12 @@ func readChats(ctx context.Context) ([]item, error) {
 		}
 		items = append(items, more...)
 	}
+	return items, nil
+}
+
+// readReal returns the labelled messages of the real rooms' training part.
+func readReal(ctx context.Context) ([]item, error) {
+	var items []item
 	for _, room := range rooms {
 		lines, _, err := readRoom(room)
 		if err != nil {
@@ -77,6 +83,7 @@ func replayed(ctx context.Context, records transcript.Records, source model.Sour
 		}
 		it := item{Example: e, set: set, passed: e.Ruled && step.Verdict.Passed()}
 		it.Source = source
+		// An invented help channel has an id that ends in -room.
 		if source == model.Written && strings.HasSuffix(e.Group, "-room") {
 			it.Source, it.set = model.Room, "invented rooms"
 		}

@@ -28,10 +28,11 @@ var (
 	heldOut = flag.String("held-out", "", "only write the real conversations that are never trained on to this `file`, for gatebot eval")
 )
 
-// The thresholds come from the report that this command prints.
+// The thresholds come from the report that this command prints. P(not_for_bot)
+// is 1 - P(reply) in these models, so its threshold is left with nothing to do.
 var (
-	builtin = model.Recipe{Thresholds: gate.Thresholds{Reply: 0.15, NotForBot: 1, Route: 0.6}}
-	head    = model.Recipe{Thresholds: gate.Thresholds{Reply: 0.15, NotForBot: 1, Route: 0.6}, Encoder: "multilingual-minilm"}
+	builtin = model.Recipe{Thresholds: gate.Thresholds{Reply: 0.14, NotForBot: 1, Route: 0.6}}
+	head    = model.Recipe{Thresholds: gate.Thresholds{Reply: 0.17, NotForBot: 1, Route: 0.6}, Encoder: "multilingual-minilm"}
 )
 
 func main() {
@@ -81,7 +82,11 @@ func run(ctx context.Context) error {
 
 func gather(ctx context.Context) ([]item, error) {
 	rng := rand.New(rand.NewPCG(*seed, 0))
-	chats, err := readChats(ctx)
+	written, err := readWritten(ctx)
+	if err != nil {
+		return nil, err
+	}
+	logged, err := readReal(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -93,5 +98,5 @@ func gather(ctx context.Context) ([]item, error) {
 	if err != nil {
 		return nil, err
 	}
-	return mix(chats, singles, corpus, rng), nil
+	return mix(append(written, logged...), singles, corpus, rng), nil
 }

@@ -40,6 +40,8 @@ func mix(chats, singles, corpus []item, rng *rand.Rand) []item {
 			}
 		}
 		all = append(all, it)
+	}
+	for _, it := range all { // after the chats, whose items point back to one another
 		if it.Source == model.Written && rng.Float32() < variedShare {
 			all = append(all, vary(it, rng))
 		}
