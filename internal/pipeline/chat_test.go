@@ -66,7 +66,7 @@ routes = { default = "main", quick_fact = "fast" }
 `
 
 const (
-	bridged = `agents.main = { kind = "webhook", url = "http://127.0.0.1:1" }` + "\n"
+	bridged = `agents.main = { kind = "openai", images = true, url = "http://127.0.0.1:1" }` + "\n"
 	proxied = `agents.main = { kind = "proxy" }` + "\n"
 	atOnce  = `gate.settle = "0s"` + "\n"
 )

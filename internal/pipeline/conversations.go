@@ -11,7 +11,7 @@ import (
 const (
 	// maxCached bounds the bytes of history that idle conversations keep in
 	// memory. The rest goes on the shelf.
-	maxCached = 6 << 20
+	maxCached = 2 << 20
 	// maxIdle and maxIdlers bound the idle conversations. One that is evicted
 	// has to read the store again.
 	maxIdle   = 10 * time.Minute

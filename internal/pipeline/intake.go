@@ -72,8 +72,8 @@ func (p *Pipeline) admit(ctx context.Context, pl *platform, event channels.Event
 	if !pl.keys.add(event.Key) {
 		return nil
 	}
-	// If the store cannot say, a repeat is better than a loss.
-	if stored, _ := p.store.Has(ctx, pl.name, event.Key); stored {
+	// If the store cannot say, a repeat is better than a loss. Watching ctx would cost more than the query.
+	if stored, _ := p.store.Has(context.WithoutCancel(ctx), pl.name, event.Key); stored {
 		return nil
 	}
 	return r

@@ -7,6 +7,7 @@ import (
 
 	"gatebot/channels"
 	"gatebot/gate"
+	"gatebot/internal/config"
 	"gatebot/internal/httpx"
 	"gatebot/router"
 )
@@ -14,7 +15,7 @@ import (
 // contextFor sorts the rest of the conversation into what a turn's agent has
 // and has not seen. before is history that may have scrolled away.
 func (c *conversation) contextFor(t *turn, before gate.History) (seen, unseen []*gate.Entry) {
-	skip := map[int64]bool{}
+	skip := make(map[int64]bool, len(c.history))
 	for _, e := range t.messages {
 		skip[e.Seq] = true
 	}
@@ -26,6 +27,7 @@ func (c *conversation) contextFor(t *turn, before gate.History) (seen, unseen []
 	}
 	entries := slices.Concat(c.history, before) // the history first, as it has the latest edits
 	slices.SortStableFunc(entries, bySeq)
+	seen = make([]*gate.Entry, 0, len(c.history))
 	for _, e := range entries {
 		if skip[e.Seq] || e.Seq > t.Through {
 			continue
@@ -52,7 +54,10 @@ func (c *conversation) request(settings Settings, t *turn) router.Turn {
 		Addressed: slices.ContainsFunc(t.messages, func(e *gate.Entry) bool {
 			return e.Verdict.Reason == gate.ReasonDirect || e.Verdict.Reason == gate.ReasonFollowUp
 		}),
-		Messages: toMessages(t.messages), Unseen: toMessages(t.unseen), Seen: toMessages(t.seen),
+		Messages: toMessages(t.messages), Unseen: toMessages(t.unseen),
+	}
+	if agent := settings.Config.Agents[t.Agent]; agent.Kind == config.KindOpenAI && agent.SessionHeader+agent.SessionField == "" {
+		request.Seen = toMessages(t.seen) // only an agent with no memory needs it
 	}
 
 	f := fetcher{conversation: c, kinds: c.policy(settings, chat).Agents[t.Agent].Media}

@@ -12,8 +12,8 @@ import (
 // The format never outlives the process. It is written by hand because JSON
 // and gob cost more than all else that is done with a message.
 
-func pack(h gate.History) []byte {
-	c := codec{out: make([]byte, 0, 256*len(h))}
+func pack(buffer []byte, h gate.History) []byte {
+	c := codec{out: buffer[:0]}
 	c.history(&h)
 	return c.out
 }
@@ -96,6 +96,14 @@ func (c *codec) number(n *int64) {
 
 // count passes a length or a flag through.
 func (c *codec) count(n int) int {
+	// Nearly all take one byte, which holds twice their value.
+	if c.reading && c.in[0] < 0x80 {
+		n, c.in = int(c.in[0]/2), c.in[1:]
+		return n
+	} else if !c.reading && n < 0x40 {
+		c.out = append(c.out, byte(2*n))
+		return n
+	}
 	wide := int64(n)
 	c.number(&wide)
 	return int(wide)

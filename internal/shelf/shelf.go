@@ -14,6 +14,10 @@ import (
 // does not fill takes no disk.
 const slotSize = 64 << 10
 
+type slot [slotSize]byte
+
+var buffers = sync.Pool{New: func() any { return new(slot) }}
+
 // A Shelf is safe for concurrent use. It may lose any history at any time.
 type Shelf struct {
 	mu   sync.Mutex
@@ -41,7 +45,9 @@ func New(dir string) *Shelf {
 
 // Put stores a history. It returns nil if it cannot.
 func (s *Shelf) Put(h gate.History) *Ticket {
-	data := pack(h)
+	buffer := buffers.Get().(*slot)
+	defer buffers.Put(buffer)
+	data := pack(buffer[:], h)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.file == nil || len(data) > slotSize {
@@ -61,7 +67,9 @@ func (s *Shelf) Put(h gate.History) *Ticket {
 
 // Take removes a history from the shelf, and reports whether it was still there.
 func (s *Shelf) Take(t *Ticket) (gate.History, bool) {
-	data := make([]byte, t.size)
+	buffer := buffers.Get().(*slot)
+	defer buffers.Put(buffer)
+	data := buffer[:t.size]
 	if !s.remove(t, data) {
 		return nil, false
 	}
