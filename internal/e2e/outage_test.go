@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"gatebot/internal/e2e/rig"
+	"gatebot/internal/fake/fakesystemone"
 	"gatebot/internal/fake/faketelegram"
 )
 
@@ -126,7 +127,7 @@ func TestOutagesLeaveNoGoroutines(t *testing.T) {
 	}
 	before := goroutines()
 
-	model.Fail(rig.Hang)
+	model.Fail(fakesystemone.Hang)
 	w.agent.Status.Store(http.StatusBadGateway)
 	for range 60 {
 		w.answerTo(w.Post(rig.Message{From: lera, Topic: w.NewTopic(), Text: rig.Tag + " a fact"}))

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"gatebot/internal/e2e/rig"
+	"gatebot/internal/fake/fakesystemone"
 	"gatebot/internal/fake/faketelegram"
 )
 
@@ -71,7 +72,7 @@ func TestExactlyOneAgentIsWoken(t *testing.T) {
 
 func TestEveryModelFaultForwards(t *testing.T) {
 	for name, fault := range map[string]http.HandlerFunc{
-		"hangs":   rig.Hang,
+		"hangs":   fakesystemone.Hang,
 		"401":     rig.Respond(http.StatusUnauthorized, `{"detail":"bad key `+rig.Key+`"}`),
 		"429":     rig.Respond(http.StatusTooManyRequests, ""),
 		"garbage": rig.Respond(http.StatusOK, "<html>\x00"),

@@ -106,7 +106,7 @@ func TestScenario11AFollowUpIsTheAskersAlone(t *testing.T) {
 		w.main.Answer(func(rig.Wake) string { return "В каком городе?" })
 		tag := w.say(lera, rig.Tag+" какая завтра погода")
 		w.answerTo(tag)
-		w.waitStored("В каком городе?")
+		w.waitStored(`"text":"В каком городе?"`)
 		w.wantVerdict(w.say(boris, "я уже дома, кстати"), "drop")
 		city := w.say(lera, "Казань")
 		w.wantVerdict(city, "forward follow-up")

@@ -28,7 +28,7 @@ func NewAgent(t testing.TB) *Agent {
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /hook", a.webhook)
 	mux.HandleFunc("POST /v1/chat/completions", a.completion)
-	a.URL = serve(t, func(w http.ResponseWriter, r *http.Request) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch status := int(a.Status.Load()); {
 		case r.Header.Get("Authorization") != "Bearer "+Key:
 			w.WriteHeader(http.StatusUnauthorized)
@@ -37,17 +37,13 @@ func NewAgent(t testing.TB) *Agent {
 		default:
 			mux.ServeHTTP(w, r)
 		}
-	})
-	return a
-}
-
-func serve(t testing.TB, handler http.HandlerFunc) (url string) {
-	server := httptest.NewServer(handler)
+	}))
 	t.Cleanup(func() {
 		server.CloseClientConnections()
 		server.Close()
 	})
-	return server.URL
+	a.URL = server.URL
+	return a
 }
 
 // Config returns its section of config.toml as a webhook.

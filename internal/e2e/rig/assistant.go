@@ -59,6 +59,8 @@ func (a *Assistant) hear(m Heard, wakes bool) string {
 	return a.think(a.ctx, wake)
 }
 
+type object = map[string]any
+
 // call makes a JSON request.
 func (a *Assistant) call(method, url, authorization string, body, result any) error {
 	var data []byte

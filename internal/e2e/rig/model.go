@@ -7,14 +7,14 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+
+	"gatebot/internal/fake/fakesystemone"
 )
 
 // A Model is a System One server that goes by one word: a message with "fact"
 // is a quick fact, one with "task" is for the team, and the rest is chatter.
 type Model struct {
-	URL string
-	// Calls counts the requests.
-	Calls atomic.Int64
+	*fakesystemone.Server
 
 	fault atomic.Pointer[http.HandlerFunc]
 }
@@ -23,7 +23,7 @@ type Model struct {
 func NewModel(t testing.TB) *Model {
 	m := &Model{}
 	m.Fail(nil)
-	m.URL = serve(t, m.decide)
+	m.Server = fakesystemone.New(t, m.judge)
 	return m
 }
 
@@ -35,9 +35,6 @@ func (m *Model) Config(timeout string) string {
 // Fail has a fault answer in the model's place. Nil heals it.
 func (m *Model) Fail(fault http.HandlerFunc) { m.fault.Store(&fault) }
 
-// Hang is a fault that never answers.
-func Hang(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }
-
 // Respond returns a fault that answers with a status and a body.
 func Respond(status int, body string) http.HandlerFunc {
 	return func(w http.ResponseWriter, _ *http.Request) {
@@ -46,31 +43,15 @@ func Respond(status int, body string) http.HandlerFunc {
 	}
 }
 
-func (m *Model) decide(w http.ResponseWriter, r *http.Request) {
-	var request struct {
-		State struct{ Message json.RawMessage }
-	}
-	if !read(w, r, &request) {
-		return
-	}
-	m.Calls.Add(1)
-	if fault := *m.fault.Load(); fault != nil {
-		fault(w, r)
-		return
-	}
-	reply, label := 0.02, "not_for_bot"
-	switch text := string(request.State.Message); {
+func (m *Model) judge(r fakesystemone.Request) fakesystemone.Opinion {
+	var state struct{ Message struct{ Text string } }
+	_ = json.Unmarshal(r.State, &state) // with no text it is chatter
+	opinion := fakesystemone.Opinion{Yes: 0.02, Pick: "not_for_bot", Fault: *m.fault.Load()}
+	switch text := state.Message.Text; {
 	case strings.Contains(text, "fact"):
-		reply, label = 0.95, "quick_fact"
+		opinion.Yes, opinion.Pick = 0.95, "quick_fact"
 	case strings.Contains(text, "task"):
-		reply, label = 0.95, "agent_team"
+		opinion.Yes, opinion.Pick = 0.95, "agent_team"
 	}
-	probabilities := map[string]float64{"quick_fact": 0.02, "agent_team": 0.02, "not_for_bot": 0.02}
-	probabilities[label] = 0.96
-	_ = json.NewEncoder(w).Encode(object{"model": "one", "answers": object{
-		"reply": object{"type": "noul", "noul": reply},
-		"route": object{"type": "choice", "choice": label, "confidence": 0.94, "probabilities": probabilities},
-	}})
+	return opinion
 }
-
-type object = map[string]any
