@@ -46,7 +46,7 @@ func Respond(status int, body string) http.HandlerFunc {
 func (m *Model) judge(r fakesystemone.Request) fakesystemone.Opinion {
 	var state struct{ Message struct{ Text string } }
 	_ = json.Unmarshal(r.State, &state) // with no text it is chatter
-	opinion := fakesystemone.Opinion{Yes: 0.02, Pick: "not_for_bot", Fault: *m.fault.Load()}
+	opinion := fakesystemone.Opinion{Yes: 0.02, Pick: "not_for_bot", Doubt: 0.02, Fault: *m.fault.Load()}
 	switch text := state.Message.Text; {
 	case strings.Contains(text, "fact"):
 		opinion.Yes, opinion.Pick = 0.95, "quick_fact"

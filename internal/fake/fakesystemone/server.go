@@ -27,9 +27,11 @@ type Request struct {
 type Opinion struct {
 	// Yes answers every boolean.
 	Yes float64
-	// Pick is the label or level that gets all the probability. A question
+	// Pick is the label or level that gets the probability. A question
 	// without it gets its first in alphabetical order.
 	Pick string
+	// Doubt is what each other option gets, at the expense of Pick.
+	Doubt float64
 	// Fault, if set, answers in the server's place.
 	Fault http.HandlerFunc
 }
@@ -111,9 +113,9 @@ func (o Opinion) answer(kind string, criteria json.RawMessage) map[string]any {
 		pick = slices.Min(slices.Collect(maps.Keys(options)))
 	}
 	for label := range options {
-		options[label] = 0
+		options[label] = o.Doubt
 	}
-	options[pick] = 1
+	options[pick] = 1 - o.Doubt*float64(len(options)-1)
 	answer := map[string]any{"type": kind, "probabilities": options, kind: pick}
 	if kind == "score" {
 		answer[kind] = json.Number(pick)
