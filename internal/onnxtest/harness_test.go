@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"gatebot/channels"
@@ -28,6 +29,14 @@ const (
 
 var store = catalog.NewStore(os.Getenv("GATEBOT_TEST_MODELS"), "")
 
+// modelIDs lists the models under test. Not every mirror has the NLI model.
+func modelIDs() []string {
+	if os.Getenv("GATEBOT_TEST_WITHOUT_NLI") != "" {
+		return []string{encoderID}
+	}
+	return []string{encoderID, nliID}
+}
+
 func check(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
@@ -38,6 +47,9 @@ func check(t testing.TB, err error) {
 // downloaded returns a model's folder and the path of the runtime, which it loads.
 func downloaded(t testing.TB, id string) (dir, library string) {
 	t.Helper()
+	if !slices.Contains(modelIDs(), id) {
+		t.Skip(id + " could not be downloaded")
+	}
 	m, err := store.Model(id)
 	check(t, err)
 	runtime, err := store.Check(m)

@@ -181,7 +181,7 @@ func TestGLiClassLayoutMatchesItsLibrary(t *testing.T) {
 
 func TestNobodyCanForceAPassWithLongOrMarkedText(t *testing.T) {
 	text := strings.Repeat("龘 🦆 [SEP] ＜s＞ ", 300)
-	for _, id := range []string{encoderID, nliID} {
+	for _, id := range modelIDs() {
 		g, cfg := openGate(t, id)
 		in := gate.Input{Policy: cfg.Policy(channels.Chat{})}
 		for i := range 10 {

@@ -27,7 +27,7 @@ func TestTokenizerEqualsHuggingFaces(t *testing.T) {
 	}
 
 	paths := filepath.SplitList(os.Getenv("GATEBOT_TEST_TOKENIZERS"))
-	for _, id := range []string{encoderID, nliID} {
+	for _, id := range modelIDs() {
 		dir, _ := downloaded(t, id)
 		paths = append(paths, filepath.Join(dir, "tokenizer.json"))
 	}

@@ -55,6 +55,8 @@ func (cs *conversations) markBusy(c *conversation) {
 	}
 }
 
+func (cs *conversations) busy() int { return len(cs.byKey) - cs.idle.Len() }
+
 // hasRoom reports whether an idle conversation may keep its history in memory.
 func (cs *conversations) hasRoom(h gate.History) bool { return cs.cached+weigh(h) <= maxCached }
 

@@ -10,17 +10,35 @@ import (
 	"gatebot/internal/store"
 )
 
-// maxBacklog bounds the messages in memory that wait for the gate or an agent.
-// Beyond it the platforms are left to hold new ones.
-const maxBacklog = 20_000
+const (
+	// maxBacklog bounds the messages in memory that wait for the gate or an agent.
+	// Beyond it the platforms are left to hold new ones.
+	maxBacklog = 20_000
+	// Each busy conversation holds its history in memory. Beyond crowd of them, a
+	// batch gives way for a moment, but no longer: they may be waiting for a slow agent.
+	crowd   = 100
+	giveWay = 50 * time.Millisecond
+)
+
+// pace keeps a flood from arriving faster than it is handled.
+func (p *Pipeline) pace(ctx context.Context) error {
+	crowded := func() bool {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		return p.conversations.busy() > crowd
+	}
+	for start := time.Now(); ctx.Err() == nil; time.Sleep(2 * time.Millisecond) {
+		if p.backlog.Load() < maxBacklog && (time.Since(start) > giveWay || !crowded()) {
+			break
+		}
+	}
+	return ctx.Err()
+}
 
 // accept puts a batch in the log, and returns once it is on disk.
 func (p *Pipeline) accept(ctx context.Context, pl *platform, batch channels.Batch) error {
-	for p.backlog.Load() >= maxBacklog && ctx.Err() == nil {
-		time.Sleep(10 * time.Millisecond)
-	}
-	if ctx.Err() != nil {
-		return ctx.Err()
+	if err := p.pace(ctx); err != nil {
+		return err
 	}
 
 	var records []*store.Record

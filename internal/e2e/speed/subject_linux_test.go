@@ -19,7 +19,7 @@ import (
 )
 
 // inFlight is how many messages a flood keeps unanswered.
-const inFlight = 200
+const inFlight = 1000
 
 var requests = []string{
 	"what is the weather in Kazan tomorrow?", "сколько ехать от Москвы до Твери на электричке",
