@@ -66,7 +66,7 @@ func TestAnotherBotsMessageIDsAreNoRedeliveries(t *testing.T) {
 
 func TestAnAnswerIsRememberedThroughAnOverflow(t *testing.T) {
 	inChat(t, bridged+atOnce, func(c *chat) {
-		db, err := sql.Open("sqlite", filepath.Join(c.Settings().Config.DataDir, store.FileName))
+		db, err := sql.Open("sqlite", filepath.Join(c.Settings().Config.DataDir, store.FileName)+"?_pragma=busy_timeout(60000)")
 		must(c.t, err)
 		defer db.Close()
 		c.think = 5 * time.Second
