@@ -6,13 +6,12 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"net/url"
 	"slices"
-	"strings"
 	"time"
 
 	"gatebot/internal/config"
 	"gatebot/internal/daemon"
+	"gatebot/internal/httpx"
 	"gatebot/router"
 )
 
@@ -41,7 +40,7 @@ func (d *doctor) proxyAgent(r *report, name string) {
 func knock(ctx context.Context, r *report, a config.Agent, section string) {
 	method, target, headers := http.MethodOptions, a.URL, bearer(a.Key)
 	if a.Kind == config.KindOpenAI {
-		method, target = http.MethodGet, modelsURL(a.URL)
+		method, target = http.MethodGet, httpx.OpenAIURL(a.URL, "/models")
 	}
 	maps.Copy(headers, a.Headers)
 	type model struct{ ID string }
@@ -63,19 +62,6 @@ func knock(ctx context.Context, r *report, a config.Agent, section string) {
 	default:
 		r.ok("its server is up, and lists its models%s", whereTextGoes(a.URL))
 	}
-}
-
-// modelsURL takes an agent's url in any form that package openai does.
-func modelsURL(agentURL string) string {
-	u, err := url.Parse(agentURL)
-	if err != nil {
-		return agentURL // the call will say so
-	}
-	if u.Path = strings.TrimRight(u.Path, "/"); u.Path == "" {
-		u.Path = "/v1"
-	}
-	u.Path = strings.TrimSuffix(u.Path, "/chat/completions") + "/models"
-	return u.String()
 }
 
 // askAgent sends a real turn, in a conversation of its own.

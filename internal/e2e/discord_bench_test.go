@@ -22,28 +22,14 @@ func BenchmarkDiscordProxyLatency(b *testing.B) {
 	gatebot := rig.Start(b, platform.Config())
 	direct := newTimedSession(b, bare, strings.TrimSuffix(bare.APIURL, "/api"))
 	proxied := newTimedSession(b, platform.Server, gatebot.URL+"/proxy/main/discord")
-	for i := 0; b.Loop(); i++ {
-		direct.exchange(i)
-		proxied.exchange(i)
-	}
-
-	b.ReportMetric(0, "ns/op") // mostly pauses
-	for name, times := range map[string][2][]time.Duration{"in": {direct.in, proxied.in}, "out": {direct.out, proxied.out}} {
-		for _, p := range []int{50, 99} {
-			b.ReportMetric(percentile(times[0], p), fmt.Sprintf("%s-direct-p%d-ms", name, p))
-			b.ReportMetric(percentile(times[1], p), fmt.Sprintf("%s-proxied-p%d-ms", name, p))
-		}
-	}
-	rig.Until(b, "every verdict", func() bool { return len(gatebot.Verdicts("")) == b.N })
-	wantEqual(b, "verdicts by the model", strings.Count(gatebot.Log(), `"p_reply"`), b.N)
+	compareLatency(b, gatebot, direct.exchange, proxied.exchange)
 }
 
 type timedSession struct {
-	b       *testing.B
-	chat    *fakediscord.Server
-	root    string
-	socket  *websocket.Conn
-	in, out []time.Duration
+	b      *testing.B
+	chat   *fakediscord.Server
+	root   string
+	socket *websocket.Conn
 }
 
 func newTimedSession(b *testing.B, chat *fakediscord.Server, root string) *timedSession {
@@ -78,7 +64,7 @@ func (s *timedSession) await(text string) {
 	}
 }
 
-func (s *timedSession) exchange(i int) {
+func (s *timedSession) exchange(i int) (in, out time.Duration) {
 	texts := []string{"morning all, who is home for dinner tonight?", "ахаха, ну ты даёшь", "какая завтра погода в Казани?"}
 	s.send(fakediscord.OpHeartbeat, nil)
 	s.await(`"op":11`)
@@ -87,7 +73,7 @@ func (s *timedSession) exchange(i int) {
 	// Each has a sender of its own, so none is passed as the last one's continuation.
 	start := time.Now()
 	s.await(s.chat.Say(fakediscord.User{ID: fmt.Sprint(10_000 + i), Name: "Lera"}, texts[i%len(texts)]))
-	s.in = append(s.in, time.Since(start))
+	in = time.Since(start)
 
 	url := s.root + "/api/v10/channels/" + fakediscord.ChannelID + "/messages"
 	req, _ := http.NewRequest(http.MethodPost, url, strings.NewReader(`{"content":"Sunny, 21 °C."}`))
@@ -99,6 +85,7 @@ func (s *timedSession) exchange(i int) {
 	}
 	_, _ = io.Copy(io.Discard, resp.Body)
 	resp.Body.Close()
-	s.out = append(s.out, time.Since(start))
+	out = time.Since(start)
 	wantEqual(s.b, "status", resp.StatusCode, http.StatusOK)
+	return in, out
 }

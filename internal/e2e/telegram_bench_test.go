@@ -5,7 +5,6 @@ import (
 	"io"
 	"net/http"
 	"os"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -30,30 +29,16 @@ func BenchmarkTelegramProxyLatency(b *testing.B) {
 	tg := faketelegram.New(b)
 	tg.Stream(func(faketelegram.Sent) {})
 	direct, proxied := &timedClient{tg: tg, api: botAPI{b, tg.URL}}, &timedClient{tg: upstream, api: proxy}
-	for i := 0; b.Loop(); i++ {
-		direct.exchange(i)
-		proxied.exchange(i)
-	}
-
-	b.ReportMetric(0, "ns/op") // mostly pauses
-	for name, times := range map[string][2][]time.Duration{"in": {direct.in, proxied.in}, "out": {direct.out, proxied.out}} {
-		for _, p := range []int{50, 99} {
-			b.ReportMetric(percentile(times[0], p), fmt.Sprintf("%s-direct-p%d-ms", name, p))
-			b.ReportMetric(percentile(times[1], p), fmt.Sprintf("%s-proxied-p%d-ms", name, p))
-		}
-	}
-	rig.Until(b, "every verdict", func() bool { return len(gatebot.Verdicts("")) == b.N })
-	wantEqual(b, "verdicts by the model", strings.Count(gatebot.Log(), `"p_reply"`), b.N)
+	compareLatency(b, gatebot, direct.exchange, proxied.exchange)
 }
 
 type timedClient struct {
-	tg      *faketelegram.Server
-	api     botAPI
-	offset  int64
-	in, out []time.Duration
+	tg     *faketelegram.Server
+	api    botAPI
+	offset int64
 }
 
-func (c *timedClient) exchange(i int) {
+func (c *timedClient) exchange(i int) (in, out time.Duration) {
 	texts := []string{
 		"morning all, who is home for dinner tonight?", "ахаха, ну ты даёшь", "how long do you roast a 2 kg chicken for?",
 		"I left the keys under the mat, and the parcel should come between two and four", "какая завтра погода в Казани?",
@@ -70,18 +55,13 @@ func (c *timedClient) exchange(i int) {
 	// Each has a sender of its own, so none is passed as the last one's continuation.
 	start := time.Now()
 	c.tg.Say(faketelegram.Group(-1001), faketelegram.Person(int64(10_000+i), "Lera"), texts[i%len(texts)])
-	c.in = append(c.in, (<-arrived).Sub(start))
+	in = (<-arrived).Sub(start)
 
 	start = time.Now()
 	if status, body := c.api.call("sendMessage", `{"chat_id":-1001,"text":"Sunny, 21 °C."}`); status != http.StatusOK {
 		c.api.t.Fatalf("sendMessage gave %d %s", status, body)
 	}
-	c.out = append(c.out, time.Since(start))
-}
-
-func percentile(times []time.Duration, p int) (ms float64) {
-	slices.Sort(times)
-	return times[len(times)*p/100].Seconds() * 1000
+	return in, time.Since(start)
 }
 
 // BenchmarkTelegramProxyUpload reports a fresh gatebot's peak memory before and

@@ -115,3 +115,11 @@ var causes = map[decision.Cause]string{
 
 // Cause says why a model gave no decision, as a clause.
 func Cause(c decision.Cause) string { return cmp.Or(causes[c], string(c)) }
+
+// Own returns what the gate itself made of a message, whatever was then done with it.
+func Own(v gate.Verdict) gate.Verdict {
+	for v.Shadow != nil {
+		v = *v.Shadow
+	}
+	return v
+}

@@ -3,6 +3,7 @@
 package httpx
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -46,6 +47,27 @@ func NewClient(rawURL string) *http.Client {
 		Transport:     transport,
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
+}
+
+// Header returns the headers of a post, with key as a bearer token if there is one.
+func Header(contentType, key string) http.Header {
+	header := http.Header{"Content-Type": {contentType}, "User-Agent": {"gatebot"}}
+	if key != "" {
+		header.Set("Authorization", "Bearer "+key)
+	}
+	return header
+}
+
+// OpenAIURL returns an endpoint of an OpenAI-style API, given the server's
+// address, the API's root, or its chat completions endpoint.
+func OpenAIURL(given, endpoint string) string {
+	u, err := url.Parse(given)
+	if err != nil {
+		return given // the first call will say so
+	}
+	root := cmp.Or(strings.TrimRight(u.Path, "/"), "/v1")
+	u.Path = strings.TrimSuffix(root, "/chat/completions") + endpoint
+	return u.String()
 }
 
 // Origin returns the URL's scheme and host. Any other part may hold a secret.

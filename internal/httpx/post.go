@@ -23,10 +23,7 @@ type Endpoint struct {
 // NewEndpoint returns an endpoint that sends key as a bearer token, if there is
 // one. A zero timeout means five minutes.
 func NewEndpoint(url, key string, headers map[string]string, timeout time.Duration) *Endpoint {
-	header := http.Header{"Content-Type": {"application/json"}, "User-Agent": {"gatebot"}}
-	if key != "" {
-		header.Set("Authorization", "Bearer "+key)
-	}
+	header := Header("application/json", key)
 	for name, value := range headers {
 		header.Set(name, value)
 	}

@@ -115,18 +115,10 @@ func roughly(d time.Duration) string {
 
 func why(g *gate.Gate, policy gate.Policy, v gate.Verdict) string {
 	model := policy.Model
-	if s := ownVerdict(v).Scores; s != nil {
+	if s := explain.Own(v).Scores; s != nil {
 		model = s.Model
 	}
 	return explain.Verdict(v, g.Thresholds(model, policy))
-}
-
-// ownVerdict returns what the gate itself made of a message, whatever was then done with it.
-func ownVerdict(v gate.Verdict) gate.Verdict {
-	for v.Shadow != nil {
-		v = *v.Shadow
-	}
-	return v
 }
 
 // correct labels a message, and sends it on if it was wrongly dropped.
@@ -148,7 +140,7 @@ func (c *conversation) correct(settings Settings, in gate.Input, target *gate.En
 		return answer + " The message could not be read, so please ask again.", nil
 	}
 
-	v := gate.Verdict{Action: gate.Forward, Reason: gate.ReasonCorrected, Agent: in.Policy.Default, Shadow: new(ownVerdict(target.Verdict))}
+	v := gate.Verdict{Action: gate.Forward, Reason: gate.ReasonCorrected, Agent: in.Policy.Default, Shadow: new(explain.Own(target.Verdict))}
 	if agent := in.Policy.Routes[label]; agent != "" && len(target.Message.Media) == 0 {
 		v.Action, v.Agent = gate.Route, agent
 	}
@@ -171,7 +163,7 @@ func (c *conversation) correct(settings Settings, in gate.Input, target *gate.En
 
 // opposite returns the label that a bare "/gate wrong" means.
 func opposite(v gate.Verdict) gate.Label {
-	if v = ownVerdict(v); v.Passed() {
+	if v = explain.Own(v); v.Passed() {
 		return gate.NotForBot
 	}
 	v.Action = gate.Forward // so that the label is the kind of work

@@ -135,7 +135,7 @@ func (p *Pipeline) enqueue(pl *platform, r *store.Record, proxied bool) {
 // said puts the assistant's own message in the log, as context.
 func (p *Pipeline) said(pl *platform, m channels.Message, agent string) {
 	m.Sender = channels.Sender{ID: pl.identity.ID, Name: pl.identity.Name, Handle: pl.identity.Handle, Role: channels.Assistant}
-	if !p.Settings().Config.Policy(p.chats.ids(m.Chat)...).Allowed {
+	if !p.Policy(m.Chat).Allowed {
 		return
 	}
 	r := &store.Record{

@@ -31,8 +31,10 @@ func (c *conversation) handle(records []*store.Record) {
 	}
 	// A thought that began with an HTTP agent cannot move to the proxied assistant,
 	// which has already been told to ignore its start.
-	if d := c.settling(first.Event.UserID, first.Arrived); d != nil && verdict.Joined && verdict.Agent == settings.Config.Proxy() {
-		verdict.Action, verdict.Agent = gate.Route, d.agent
+	if verdict.Joined && verdict.Agent == settings.Config.Proxy() {
+		if d := c.settling(first.Event.UserID, first.Arrived); d != nil {
+			verdict.Action, verdict.Agent = gate.Route, d.agent
+		}
 	}
 	c.note(first, in, verdict, time.Since(start))
 
@@ -77,8 +79,10 @@ func (c *conversation) input(settings Settings, records []*store.Record) gate.In
 		in.Fault = &decision.Unavailable{Cause: noHistory, Detail: "cannot read the database: " + err.Error()}
 	}
 	in.History = c.history
-	if original := cmp.Or(c.history.Find(first.Chat, first.ID), in.Earlier); original != nil && !first.Edited.IsZero() {
-		in.Messages[0].Transcript = original.Message.Transcript
+	if !first.Edited.IsZero() {
+		if original := cmp.Or(c.history.Find(first.Chat, first.ID), in.Earlier); original != nil {
+			in.Messages[0].Transcript = original.Message.Transcript
+		}
 	}
 	if fault := c.transcribe(settings, records[0].Seq, &in.Messages[0]); fault != nil {
 		in.Fault = fault

@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -61,9 +60,12 @@ func (p *Pipeline) restoreFeeds(ctx context.Context) error {
 		return err
 	}
 	for _, d := range deliveries {
-		r, recordErr := p.store.Record(ctx, d.Seq)
-		message, messageErr := p.store.Record(ctx, cmp.Or(d.Resend, d.Seq))
-		if err := errors.Join(recordErr, messageErr); err != nil {
+		r, err := p.store.Record(ctx, d.Seq)
+		message := r
+		if d.Resend != 0 && err == nil {
+			message, err = p.store.Record(ctx, d.Resend)
+		}
+		if err != nil {
 			return err
 		}
 		switch pl := p.platforms[d.Platform]; {

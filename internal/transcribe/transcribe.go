@@ -76,10 +76,7 @@ func (c *Client) transcribe(ctx context.Context, audio io.Reader, name, mime str
 	if err != nil {
 		return "", httpx.Scrub(err)
 	}
-	req.Header = http.Header{"Content-Type": {contentType}, "User-Agent": {"gatebot"}}
-	if c.config.Key != "" {
-		req.Header.Set("Authorization", "Bearer "+c.config.Key)
-	}
+	req.Header = httpx.Header(contentType, c.config.Key)
 	resp, err := c.http.Do(req)
 	if err != nil {
 		return "", fmt.Errorf("%w; check that the server is running at transcribe.url", httpx.Scrub(err))

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"gatebot/gate"
+	"gatebot/internal/explain"
 	"gatebot/internal/store"
 )
 
@@ -56,7 +57,7 @@ func (s *server) messages(r *http.Request) (any, error) {
 			page.Earlier = record.Seq + 1
 			break
 		}
-		if m := record.Event.Message; shown(own(record.Verdict)) && strings.Contains(fold(m.Sender.Name+" "+m.Words()), sought) {
+		if m := record.Event.Message; shown(explain.Own(record.Verdict)) && strings.Contains(fold(m.Sender.Name+" "+m.Words()), sought) {
 			view := s.viewMessage(record.Conversation, record.Entry())
 			if record.State == store.Waiting {
 				view.Silence = "Waiting for " + record.Agent + "."

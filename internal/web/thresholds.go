@@ -58,7 +58,7 @@ func (s *server) thresholds(r *http.Request) (any, error) {
 		if err != nil {
 			return nil, err
 		}
-		m, v := record.Event.Message, own(record.Verdict)
+		m, v := record.Event.Message, explain.Own(record.Verdict)
 		if measure.ByThresholds(v) && s.bearsOn(t, m.Chat, v) && v.Scores.NotForBot < t.limits.NotForBot {
 			t.Scored = append(t.Scored, scoredView{record.Seq, explain.OneLine(m.Words(), 120), v.Scores.Reply, labels[record.Seq]})
 		}
@@ -74,7 +74,7 @@ func (s *server) addCurve(ctx context.Context, t *tuning, conversation string) (
 		if err != nil {
 			return nil, err
 		}
-		if v := own(l.Entry.Verdict); (conversation == "" || conversation == l.Conversation) && s.bearsOn(t, l.Entry.Message.Chat, v) {
+		if v := explain.Own(l.Entry.Verdict); (conversation == "" || conversation == l.Conversation) && s.bearsOn(t, l.Entry.Message.Chat, v) {
 			sample.AddVerdict(l.Label, v)
 			labels[l.Entry.Seq] = l.Label
 		}

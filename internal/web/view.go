@@ -97,11 +97,3 @@ func reasonUnder(t gate.Thresholds, s *gate.Scores) gate.Reason {
 	}
 	return gate.ReasonNeedsReply
 }
-
-// own returns what the gate itself made of a message, whatever was then done with it.
-func own(v gate.Verdict) gate.Verdict {
-	for v.Shadow != nil {
-		v = *v.Shadow
-	}
-	return v
-}

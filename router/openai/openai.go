@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"net/url"
 	"strings"
 	"time"
 
@@ -39,21 +38,8 @@ type Agent struct {
 
 // New returns the agent.
 func New(c Config) *Agent {
-	return &Agent{config: c, endpoint: httpx.NewEndpoint(completionsURL(c.URL), c.Key, c.Headers, c.Timeout)}
-}
-
-func completionsURL(root string) string {
-	u, err := url.Parse(root)
-	if err != nil {
-		return root // the first call will say so
-	}
-	const endpoint = "/chat/completions"
-	path := strings.TrimSuffix(strings.TrimRight(u.Path, "/"), endpoint)
-	if u.Path == "" || u.Path == "/" {
-		path = "/v1"
-	}
-	u.Path = path + endpoint
-	return u.String()
+	url := httpx.OpenAIURL(c.URL, "/chat/completions")
+	return &Agent{config: c, endpoint: httpx.NewEndpoint(url, c.Key, c.Headers, c.Timeout)}
 }
 
 // Answer implements router.Agent.

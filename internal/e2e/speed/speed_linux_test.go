@@ -7,9 +7,10 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"slices"
 	"testing"
 	"time"
+
+	"gatebot/internal/e2e/rig"
 )
 
 func BenchmarkRate(b *testing.B) {
@@ -40,10 +41,10 @@ func BenchmarkLatency(b *testing.B) {
 		syncTimes = append(syncTimes, hundredASecond(200, sync)...)
 	}
 	for name, times := range map[string][]time.Duration{"relay": relayTimes, "gatebot": gatebotTimes, "sync": syncTimes} {
-		b.ReportMetric(percentile(times, 50), name+"-p50-ms")
-		b.ReportMetric(percentile(times, 99), name+"-p99-ms")
+		b.ReportMetric(rig.Percentile(times, 50), name+"-p50-ms")
+		b.ReportMetric(rig.Percentile(times, 99), name+"-p99-ms")
 	}
-	b.ReportMetric(percentile(gatebotTimes, 99)/percentile(relayTimes, 99), "x-relay-p99")
+	b.ReportMetric(rig.Percentile(gatebotTimes, 99)/rig.Percentile(relayTimes, 99), "x-relay-p99")
 }
 
 func hundredASecond(n int, measure func() time.Duration) (times []time.Duration) {
@@ -73,11 +74,6 @@ func diskSync(b *testing.B) func() time.Duration {
 	}
 }
 
-func percentile(times []time.Duration, p int) (milliseconds float64) {
-	slices.Sort(times)
-	return times[len(times)*p/100].Seconds() * 1000
-}
-
 func BenchmarkIdle(b *testing.B) {
 	relay := startRelay(b)
 	gatebot, daemon := startGatebot(b)
@@ -92,7 +88,7 @@ func BenchmarkIdle(b *testing.B) {
 	gatebot.pid = daemon.PID()
 	hundredASecond(20, gatebot.ping)
 	hundredASecond(20, relay.ping)
-	b.ReportMetric(percentile(starts, 50), "ready-ms")
+	b.ReportMetric(rig.Percentile(starts, 50), "ready-ms")
 	b.ReportMetric(gatebot.megabytes("VmRSS"), "gatebot-MB")
 	b.ReportMetric(relay.megabytes("VmRSS"), "relay-MB")
 }

@@ -150,15 +150,6 @@ func Document(name, mime string, data []byte) Option {
 	}
 }
 
-// Sticker attaches a sticker.
-func Sticker(emoji string) Option {
-	return func(m *Message) {
-		Field("sticker", m.attach([]byte(emoji), object{
-			"type": "regular", "emoji": emoji, "width": 512, "height": 512, "is_animated": false, "is_video": false,
-		}))(m)
-	}
-}
-
 // attach makes data downloadable, and adds its id and size to file.
 func (m *Message) attach(data []byte, file object) object {
 	id := fmt.Sprintf("%.8x", sha256.Sum256(data))
