@@ -3,12 +3,8 @@ package main
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"io"
 	"iter"
 	"log/slog"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
@@ -23,53 +19,6 @@ import (
 	"gatebot/internal/replay"
 	"gatebot/internal/transcript"
 )
-
-// judgeFlags are the flags of every command that judges messages offline.
-type judgeFlags struct {
-	models []string
-	who    transcript.Assistant
-	json   bool
-}
-
-func (f *judgeFlags) add(cmd *cobra.Command) {
-	flags := cmd.Flags()
-	flags.StringArrayVar(&f.models, "model", nil, "the decision `model`, in place of the config's")
-	flags.StringArrayVar(&f.who.Names, "name", nil, "a `name` that people call the assistant, besides the config's (repeatable)")
-	flags.StringVar(&f.who.Handle, "handle", "", "the assistant's `username`")
-	flags.BoolVar(&f.json, "json", false, "write JSON Lines")
-}
-
-// model returns the one --model, or nil for the config's.
-func (f *judgeFlags) model() (*string, error) {
-	switch len(f.models) {
-	case 0:
-		return nil, nil
-	case 1:
-		return &f.models[0], nil
-	}
-	return nil, usagef("give --model once; gatebot eval compares several")
-}
-
-// assistant returns who the flags and the config say the assistant is.
-func (f *judgeFlags) assistant(cfg *config.Config) transcript.Assistant {
-	who := f.who
-	who.Names = slices.Concat(cfg.Names, who.Names)
-	return who
-}
-
-// names returns the flags' names and the handle, which the daemon also takes for a name.
-func (f *judgeFlags) names() []string {
-	return withNames(slices.Clone(f.who.Names), strings.TrimPrefix(f.who.Handle, "@"))
-}
-
-func withNames(names []string, more ...string) []string {
-	for _, name := range more {
-		if name != "" && !slices.Contains(names, name) {
-			names = append(names, name)
-		}
-	}
-	return names
-}
 
 // A judge is the daemon's gate, set up to run over recorded messages.
 type judge struct {
@@ -160,36 +109,4 @@ func (j *judge) thresholds(step replay.Step) gate.Thresholds {
 		return gate.Thresholds{}
 	}
 	return j.gate.Thresholds(step.Verdict.Scores.Model, step.Input.Policy)
-}
-
-// A verdictLine is what replay and try write with --json.
-type verdictLine struct {
-	Chat   string         `json:"chat"`
-	ID     string         `json:"id"`
-	Action gate.Action    `json:"action"`
-	Reason gate.Reason    `json:"reason"`
-	Agent  string         `json:"agent"`
-	PReply *float64       `json:"p_reply,omitempty"`
-	Label  gate.Label     `json:"label,omitempty"`
-	Model  string         `json:"model,omitempty"`
-	Rubric string         `json:"rubric,omitempty"`
-	Cause  decision.Cause `json:"cause,omitempty"`
-}
-
-func writeVerdictLine(w io.Writer, step replay.Step) error {
-	if step.Own() {
-		return nil
-	}
-	v := step.Verdict
-	line := verdictLine{
-		Chat: step.Message.Chat.Key(), ID: step.Message.ID,
-		Action: v.Action, Reason: v.Reason, Agent: v.Agent, Label: v.Label(), Rubric: v.Rubric,
-	}
-	if v.Reason == gate.ReasonUnavailable {
-		line.Cause = v.Cause
-	}
-	if s := v.Scores; s != nil {
-		line.PReply, line.Model = &s.Reply, s.Model
-	}
-	return json.NewEncoder(w).Encode(line)
 }
