@@ -64,7 +64,7 @@ func (f *inputFlags) openInput(cmd *cobra.Command, cfg *config.Config, paths []s
 			return nil, err
 		}
 		if len(paths) > 1 {
-			source = withChatName(source, path)
+			source = withFileName(source, path)
 		}
 		sources = append(sources, source)
 	}
@@ -142,10 +142,12 @@ func isStore(path string) (bool, error) {
 	return string(start) == magic, err
 }
 
-// withChatName keeps files that name no chat from being taken for one conversation.
-func withChatName(records transcript.Records, name string) transcript.Records {
+// withFileName notes each record's file. The name also stands in for a missing
+// chat, so that two such files are not taken for one conversation.
+func withFileName(records transcript.Records, name string) transcript.Records {
 	return func(yield func(transcript.Record, error) bool) {
 		for rec, err := range records {
+			rec.File = name
 			if rec.Message.Chat.ID == "" {
 				rec.Message.Chat.ID = name
 			}

@@ -186,6 +186,13 @@ func TestEvalComparesModels(t *testing.T) {
 	d.matches(d.run("eval", "-", "--model", "builtin", "--model", ""), `(?s)builtin +none +mention-only.*none wrongly passed 1.*line 3 +lol`)
 }
 
+func TestEvalNamesAMistakesFile(t *testing.T) {
+	d := newDesk(t, "")
+	a, b := d.save("a.csv", "text,label\nlol,no\n"), d.save("b.csv", "chat,text,label\nwork,ok,\nwork,haha,no\n")
+	d.matches(d.run("eval", a, b, "--model", ""), `/a\.csv:2 +lol\n.*/b\.csv:3 +haha\n`)
+	d.matches(d.run("eval", a, b, "--model", "", "--json"), `"file":"[^"]*/b\.csv","line":3`)
+}
+
 func TestTheStoreAsInput(t *testing.T) {
 	d := newDesk(t, "")
 	db, err := store.Open(t.Context(), d.dir, slog.New(slog.DiscardHandler))

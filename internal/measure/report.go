@@ -53,6 +53,7 @@ type Report struct {
 type Mistake struct {
 	Chat   string      `json:"chat"`
 	ID     string      `json:"id"`
+	File   string      `json:"file,omitempty"`
 	Line   int         `json:"line,omitempty"`
 	Text   string      `json:"text"`
 	Label  gate.Label  `json:"label"`
@@ -122,7 +123,10 @@ func (r *Rates) add(label gate.Label, v gate.Verdict) {
 
 func mistake(step replay.Step) Mistake {
 	m, v := step.Message, step.Verdict
-	out := Mistake{Chat: m.Chat.Key(), ID: m.ID, Line: step.Line, Text: m.Words(), Label: step.Label, Reason: v.Reason, badness: 1}
+	out := Mistake{
+		Chat: m.Chat.Key(), ID: m.ID, File: step.File, Line: step.Line,
+		Text: m.Words(), Label: step.Label, Reason: v.Reason, badness: 1,
+	}
 	if v.Reason == gate.ReasonUnavailable {
 		out.badness = 0 // counted apart, and no judgement at all
 	}

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"text/tabwriter"
+	"unicode/utf8"
 
 	"gatebot/internal/explain"
 )
@@ -83,16 +84,28 @@ func writeMistakes(b *strings.Builder, title string, worst []Mistake, right Shar
 		return
 	}
 	fmt.Fprintf(b, "\n%s %d, worst first:\n", title, right.Total-right.Count)
+	width := 0
 	for _, m := range worst {
-		chance, place := "", explain.OneLine(m.Chat+" #"+m.ID, 60)
-		if m.PReply != nil {
-			chance = fmt.Sprintf("%.0f%%", 100**m.PReply)
-		}
-		if m.Line > 0 {
-			place = "line " + strconv.Itoa(m.Line)
-		}
-		fmt.Fprintf(b, "  %4s  %-15s  %-9s  %s\n", chance, m.Reason, place, explain.OneLine(m.Text, 80))
+		width = max(width, utf8.RuneCountInString(m.place()))
 	}
+	for _, m := range worst {
+		var chance string
+		if p := m.PReply; p != nil {
+			chance = fmt.Sprintf("%.0f%%", *p*100)
+		}
+		fmt.Fprintf(b, "  %4s  %-15s  %-*s  %s\n", chance, m.Reason, width, m.place(), explain.OneLine(m.Text, 80))
+	}
+}
+
+// place says where to find the message. Exports and stores have no lines.
+func (m Mistake) place() string {
+	switch {
+	case m.Line == 0:
+		return strings.TrimSpace(m.File + " " + explain.OneLine(m.Chat+" #"+m.ID, 60))
+	case m.File == "":
+		return "line " + strconv.Itoa(m.Line)
+	}
+	return m.File + ":" + strconv.Itoa(m.Line)
 }
 
 // WriteConfig writes the thresholds as TOML, with the evidence in comments.

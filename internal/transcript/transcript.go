@@ -20,6 +20,8 @@ type Record struct {
 	Message channels.Message
 	// Label is what the message should get, or "" if nobody has said.
 	Label gate.Label
+	// File is set by a caller that joins several files, to tell them apart.
+	File string
 	// Line is where the message starts, in a transcript or a sheet.
 	Line int
 	// Context, if not nil, is what came before the message. It then stands in
