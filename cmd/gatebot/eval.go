@@ -87,7 +87,7 @@ func (a *app) eval(cmd *cobra.Command, f *inputFlags, paths []string, mistakes i
 }
 
 func (a *app) evalModel(cmd *cobra.Command, cfg *config.Config, model *string, in *input, report *measure.Report) error {
-	j, err := a.newJudge(cmd.Context(), cfg, model, in.names)
+	j, err := a.newJudge(cmd.Context(), cfg, model, in)
 	if err != nil {
 		return err
 	}

@@ -1,11 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"gatebot/channels"
+	"gatebot/gate"
 	"gatebot/internal/config"
 	"gatebot/internal/store"
 	"gatebot/internal/transcript"
@@ -43,7 +46,10 @@ type input struct {
 	// records can be ranged over only once, as standard input may be among them.
 	records transcript.Records
 	// names are those from the flags, and any that a store has learnt.
-	names  []string
+	names []string
+	// oldIDs holds the id that a chat had before it became a supergroup, by its
+	// present key. Only a store knows them.
+	oldIDs map[string]string
 	stores []*store.Reader
 }
 
@@ -55,7 +61,7 @@ func (f *inputFlags) openInput(cmd *cobra.Command, cfg *config.Config, paths []s
 		}
 		paths = []string{cfg.DataDir}
 	}
-	in, who := &input{names: f.names()}, f.assistant(cfg)
+	in, who := &input{names: f.names(), oldIDs: map[string]string{}}, f.assistant(cfg)
 	var sources []transcript.Records
 	for _, path := range paths {
 		source, err := in.open(cmd, path, who, fromStore)
@@ -88,11 +94,22 @@ func (in *input) open(cmd *cobra.Command, path string, who transcript.Assistant,
 		return nil, err
 	}
 	in.stores = append(in.stores, db)
-	accounts, err := db.Accounts(cmd.Context())
+	accounts, accountsErr := db.Accounts(cmd.Context())
 	for _, account := range accounts {
 		in.names = withNames(in.names, account.Name, account.Handle)
 	}
-	return fromStore(cmd.Context(), db), err
+	moves, movesErr := db.Moves(cmd.Context())
+	maps.Copy(in.oldIDs, moves)
+	return fromStore(cmd.Context(), db), cmp.Or(accountsErr, movesErr)
+}
+
+// policy returns a chat's settings as the daemon finds them, under its old id too.
+func (in *input) policy(cfg *config.Config, chat channels.Chat) gate.Policy {
+	old := chat
+	if old.ID = in.oldIDs[wholeChatKey(chat)]; old.ID == "" {
+		return cfg.Policy(chat)
+	}
+	return cfg.Policy(chat, old)
 }
 
 // keepInMemory reads all the records, which can then be ranged over again.
@@ -179,11 +196,15 @@ func joinSources(sources []transcript.Records, chats []string) transcript.Record
 }
 
 func chatIsAmong(chat channels.Chat, wanted []string) bool {
-	whole := chat
-	whole.Topic = ""
 	return slices.ContainsFunc(wanted, func(w string) bool {
-		return w == chat.Key() || w == whole.Key() || w == chat.ID || strings.EqualFold(w, chat.Title)
+		return w == chat.Key() || w == wholeChatKey(chat) || w == chat.ID || strings.EqualFold(w, chat.Title)
 	})
+}
+
+// wholeChatKey is the chat's key without its topic.
+func wholeChatKey(chat channels.Chat) string {
+	chat.Topic = ""
+	return chat.Key()
 }
 
 // stdin returns standard input as a reader that Ctrl-C can interrupt.

@@ -30,9 +30,9 @@ type judge struct {
 	configPath string
 }
 
-// newJudge loads the model, which is the config's if nil.
-func (a *app) newJudge(ctx context.Context, cfg *config.Config, model *string, names []string) (*judge, error) {
-	cfg, err := cfg.Offline(model, names)
+// newJudge loads the model that is to judge in. A nil model is the config's.
+func (a *app) newJudge(ctx context.Context, cfg *config.Config, model *string, in *input) (*judge, error) {
+	cfg, err := cfg.Offline(model, in.names)
 	if err != nil {
 		return nil, usageError{err}
 	}
@@ -42,7 +42,7 @@ func (a *app) newJudge(ctx context.Context, cfg *config.Config, model *string, n
 		models.Close()
 		return nil, cmp.Or(ctx.Err(), error(usageError{err}))
 	}
-	policy := func(c channels.Chat) gate.Policy { return cfg.Policy(c) }
+	policy := func(c channels.Chat) gate.Policy { return in.policy(cfg, c) }
 	return &judge{gate: g, policy: policy, log: a.log, close: models.Close, configPath: cfg.Path}, nil
 }
 
@@ -60,7 +60,7 @@ func (a *app) openJudging(cmd *cobra.Command, f *inputFlags, paths []string, fro
 	if err != nil {
 		return nil, nil, err
 	}
-	j, err := a.newJudge(cmd.Context(), cfg, model, in.names)
+	j, err := a.newJudge(cmd.Context(), cfg, model, in)
 	if err != nil {
 		in.close()
 		return nil, nil, err

@@ -228,6 +228,24 @@ func TestTheStoreAsInput(t *testing.T) {
 	d.matches(d.run("eval", filepath.Join(d.dir, store.FileName)), `(?s)Labelled: 2.*\nHeard +100.0% \S+ 1/1.*\nMuted +100.0% \S+ 1/1.*Stored labels`)
 }
 
+func TestAStoredSupergroupKeepsItsSettings(t *testing.T) {
+	d := newDesk(t, "[chats.'telegram:-5']\nmode = 'mention'")
+	db, err := store.Open(t.Context(), d.dir, slog.New(slog.DiscardHandler))
+	if err != nil {
+		t.Fatal(err)
+	}
+	db.SaveMove("telegram:-1005", "-5")
+	m := channels.Message{Chat: channels.Chat{Platform: "telegram", ID: "-1005", Topic: "7"}, ID: "1", Time: time.Now(), Text: "lol"}
+	db.Append(&store.Record{
+		Seq: 1, Platform: "telegram", Conversation: "telegram:-5/7", Arrived: m.Time,
+		Event: channels.Event{Key: m.ID, Message: &m}, Verdict: gate.Verdict{Action: gate.Drop, Reason: gate.ReasonMentionOnly},
+	})
+	if err := db.Close(); err != nil {
+		t.Fatal(err)
+	}
+	d.matches(d.run("replay", "--json"), `"reason":"mention-only"`)
+}
+
 func TestTry(t *testing.T) {
 	d := newDesk(t, "[chats.'telegram:1']\nmode = 'mention'")
 	d.matches(d.run("try", "Jarvis,", "hello"), `forward \(direct\) +Forwarded to main: it is addressed`)

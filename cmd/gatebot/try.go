@@ -47,7 +47,7 @@ func (a *app) try(cmd *cobra.Command, f *judgeFlags, chat string, words []string
 	if err != nil {
 		return err
 	}
-	j, err := a.newJudge(cmd.Context(), cfg, model, f.names())
+	j, err := a.newJudge(cmd.Context(), cfg, model, &input{names: f.names()})
 	if err != nil {
 		return err
 	}
