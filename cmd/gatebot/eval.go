@@ -21,7 +21,7 @@ var errNoLabels = errors.New("no message has a label; label some on the page, " 
 
 func evalCommand(a *app) *cobra.Command {
 	var f inputFlags
-	var mistakes uint
+	var mistakes int
 	cmd := &cobra.Command{
 		Use:   "eval [FILE...]",
 		Short: "Measure the gate on labelled messages",
@@ -31,7 +31,10 @@ tags, its name and replies. Give --model more than once to compare models.
 ` + inputHelp,
 		Example: "  gatebot eval examples/family.jsonl --name Jarvis --name Джарвис",
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			reports, err := a.eval(cmd, &f, paths, int(mistakes))
+			if mistakes < 0 {
+				return usagef("--mistakes is %d; use 0 or more", mistakes)
+			}
+			reports, err := a.eval(cmd, &f, paths, mistakes)
 			if err != nil {
 				return err
 			}
@@ -45,7 +48,7 @@ tags, its name and replies. Give --model more than once to compare models.
 		},
 	}
 	f.add(cmd)
-	cmd.Flags().UintVar(&mistakes, "mistakes", 5, "how many of the worst mistakes of each kind to show")
+	cmd.Flags().IntVar(&mistakes, "mistakes", 5, "how many of the worst mistakes of each kind to show")
 	return cmd
 }
 

@@ -2,17 +2,11 @@ package main
 
 import (
 	"fmt"
-	"regexp"
 
 	"github.com/spf13/cobra"
 
 	"gatebot/internal/daemon"
 	"gatebot/internal/store"
-)
-
-var (
-	chatShape   = regexp.MustCompile(`^(telegram|discord):-?\d+(/\d+)?$`)
-	personShape = regexp.MustCompile(`^(telegram|discord):-?\d+$`)
 )
 
 func forgetCommand(a *app) *cobra.Command {
@@ -27,7 +21,7 @@ It works whether or not the daemon is running.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if !chatShape.MatchString(subject.Chat) && !personShape.MatchString(subject.Person) {
-				return usagef("%q is not an id; write the platform and a number, like telegram:-1001234567890", subject.Chat+subject.Person)
+				return notAnID(subject.Chat + subject.Person)
 			}
 			cfg, err := a.loadConfig()
 			if err != nil {

@@ -13,14 +13,16 @@ import (
 // judgeFlags are the flags of every command that judges messages offline.
 type judgeFlags struct {
 	models []string
-	who    transcript.Assistant
-	json   bool
+	// nameLists holds each --name as typed.
+	nameLists []string
+	who       transcript.Assistant
+	json      bool
 }
 
 func (f *judgeFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.models, "model", nil, "the decision `model`, in place of the config's")
-	flags.StringArrayVar(&f.who.Names, "name", nil, "a `name` that people call the assistant, besides the config's (repeatable)")
+	flags.StringArrayVar(&f.nameLists, "name", nil, "a `name` that people call the assistant, besides the config's (repeatable, or separated by commas)")
 	flags.StringVar(&f.who.Handle, "handle", "", "the assistant's `username`")
 	flags.BoolVar(&f.json, "json", false, "write JSON Lines")
 }
@@ -39,15 +41,25 @@ func (f *judgeFlags) model() (*string, error) {
 // assistant returns who the flags and the config say the assistant is.
 func (f *judgeFlags) assistant(cfg *config.Config) transcript.Assistant {
 	who := f.who
-	who.Names = slices.Concat(cfg.Names, who.Names)
+	who.Names = slices.Concat(cfg.Names, f.givenNames())
 	return who
 }
 
 // names returns the flags' names and the handle, which the daemon also takes for a name.
 func (f *judgeFlags) names() []string {
-	return withNames(slices.Clone(f.who.Names), strings.TrimPrefix(f.who.Handle, "@"))
+	return withNames(f.givenNames(), strings.TrimPrefix(f.who.Handle, "@"))
 }
 
+// givenNames splits each --name at commas, as GATEBOT_NAMES is split.
+func (f *judgeFlags) givenNames() []string {
+	var names []string
+	for name := range strings.SplitSeq(strings.Join(f.nameLists, ","), ",") {
+		names = withNames(names, strings.TrimSpace(name))
+	}
+	return names
+}
+
+// withNames appends the names that are new and not empty.
 func withNames(names []string, more ...string) []string {
 	for _, name := range more {
 		if name != "" && !slices.Contains(names, name) {

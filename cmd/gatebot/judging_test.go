@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"encoding/csv"
 	"encoding/json"
 	"fmt"
@@ -246,6 +247,20 @@ func TestAStoredSupergroupKeepsItsSettings(t *testing.T) {
 	d.matches(d.run("replay", "--json"), `"reason":"mention-only"`)
 }
 
+func TestNamesMayBeListedWithCommas(t *testing.T) {
+	d := newDesk(t, "")
+	d.matches(d.run("try", "--name", "Friday, Пятница", "пятница, привет"), `\(direct\)`)
+}
+
+func TestAnInterruptIsReportedInPlainWords(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	var out strings.Builder
+	if code := execute(ctx, newDesk(t, "").args("replay", exampleChat), nil, &out, &out); code != 1 || out.String() != "gatebot: interrupted\n" {
+		t.Errorf("replay exited with %d: %s", code, &out)
+	}
+}
+
 func TestTry(t *testing.T) {
 	d := newDesk(t, "[chats.'telegram:1']\nmode = 'mention'")
 	d.matches(d.run("try", "Jarvis,", "hello"), `forward \(direct\) +Forwarded to main: it is addressed`)
@@ -270,6 +285,8 @@ func TestJudgingCommandsNameTheirFaults(t *testing.T) {
 		{[]string{"replay", unlabelled, "--chat", "work"}, 2, "no chat matches"},
 		{[]string{"replay", unlabelled, "--model", "nope"}, 2, `"nope"`},
 		{[]string{"try", "a", "--model", "builtin", "--model", ""}, 2, "give --model once"},
+		{[]string{"try", "a", "--chat", "-1001"}, 2, "write the platform and a number"},
+		{[]string{"eval", unlabelled, "--mistakes", "-1"}, 2, "--mistakes is -1"},
 		{[]string{"eval", unlabelled}, 1, "no message has a label"},
 		{[]string{"calibrate", unlabelled}, 1, "label some on the page"},
 		{[]string{"calibrate", exampleChat, "--model", ""}, 2, "no model"},

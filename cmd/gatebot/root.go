@@ -64,6 +64,9 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 	if err == nil {
 		return 0
 	}
+	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
+		err = errors.New("interrupted")
+	}
 	if a.log != nil && a.logFormat == "json" {
 		a.log.Error(err.Error())
 	} else {

@@ -39,6 +39,9 @@ func tryCommand(a *app) *cobra.Command {
 }
 
 func (a *app) try(cmd *cobra.Command, f *judgeFlags, chat string, words []string) error {
+	if chat != "" && !chatShape.MatchString(chat) {
+		return notAnID(chat)
+	}
 	model, err := f.model()
 	if err != nil {
 		return err
