@@ -77,6 +77,10 @@ func (c *Config) readDaemon(root *table) {
 		c.DataDir = stateDir()
 	}
 	c.Retention = root.duration("retention", 30*day)
+	// Taking months for minutes would erase the stored chat.
+	if text, _ := root.values["retention"].(string); strings.Contains(text, "M") {
+		root.fail("retention", `has an M, which could be months or minutes; write months as days, like "180d", or minutes with a small m`)
+	}
 
 	c.Secret = root.secret("secret")
 	if c.Secret != "" && len(c.Secret) < minSecret {

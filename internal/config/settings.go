@@ -18,9 +18,7 @@ type setting func(*draft)
 
 // readPolicies reads all that Policy needs.
 func (c *Config) readPolicies(root *table) {
-	for _, name := range root.table("assistant").list("names", `"Jarvis", "Джарвис"`) {
-		c.Names = append(c.Names, strings.TrimSpace(name))
-	}
+	c.Names = readNames(root.table("assistant"))
 	c.base.Policy = gate.Policy{
 		Names: slices.Clip(c.Names), Mode: gate.ModeGate, ShadowAs: gate.ModeMention,
 		Settle: 2 * time.Second, MaxAge: time.Hour, Agents: map[string]gate.Agent{},
@@ -49,6 +47,18 @@ func (c *Config) readPolicies(root *table) {
 		}
 		c.chats[s] = c.readSettings(chats.table(key))
 	}
+}
+
+func readNames(t *table) []string {
+	const example = `"Jarvis", "Джарвис"`
+	if text, _ := t.values["names"].(string); strings.Contains(text, ",") {
+		t.fail("names", "would be one name with a comma in it; write a list, like [%s]", example)
+	}
+	names := t.list("names", example)
+	for i, name := range names {
+		names[i] = strings.TrimSpace(name)
+	}
+	return names
 }
 
 func (c *Config) readSettings(t *table) []setting {
