@@ -5,6 +5,7 @@ package config
 
 import (
 	"errors"
+	"slices"
 	"time"
 
 	"gatebot/gate"
@@ -136,12 +137,7 @@ func (c *Config) CheckRun() error {
 
 // IsOwner reports whether the user is listed in owners.
 func (c *Config) IsOwner(platform, userID string) bool {
-	for _, o := range c.Owners {
-		if o == (Owner{platform, userID}) {
-			return true
-		}
-	}
-	return false
+	return slices.Contains(c.Owners, Owner{platform, userID})
 }
 
 // Proxy returns the name of the proxy agent, or "" if there is none.

@@ -23,7 +23,7 @@ func (d *doctor) agent(ctx context.Context, r *report, name string) {
 	case d.options.AskAgents:
 		d.askAgent(ctx, r, name)
 	default:
-		knock(ctx, r, a, "agents."+name)
+		probeAgent(ctx, r, a, "agents."+name)
 	}
 }
 
@@ -36,8 +36,8 @@ func (d *doctor) proxyAgent(r *report, name string) {
 	}
 }
 
-// knock learns what it can of an agent without waking it.
-func knock(ctx context.Context, r *report, a config.Agent, section string) {
+// probeAgent learns what it can of an agent without waking it.
+func probeAgent(ctx context.Context, r *report, a config.Agent, section string) {
 	method, target, headers := http.MethodOptions, a.URL, bearer(a.Key)
 	if a.Kind == config.KindOpenAI {
 		method, target = http.MethodGet, httpx.OpenAIURL(a.URL, "/models")
@@ -52,7 +52,7 @@ func knock(ctx context.Context, r *report, a config.Agent, section string) {
 		r.fail(err.Error(), "start the agent, or correct "+section+".url")
 	case status == http.StatusUnauthorized:
 		r.fail(answered(a.URL, status), "check "+section+".key")
-	case passing(status) && status != http.StatusNotImplemented, status == http.StatusForbidden, status/100 == 3:
+	case temporary(status) && status != http.StatusNotImplemented, status == http.StatusForbidden, status/100 == 3:
 		r.warn(answered(a.URL, status), "check "+section+".url and its key; "+tryIt)
 	case len(list.Data) == 0:
 		r.ok("its server is up%s; %s", whereTextGoes(a.URL), tryIt)

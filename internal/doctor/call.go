@@ -43,8 +43,8 @@ func bearer(key string) map[string]string {
 	return map[string]string{"Authorization": "Bearer " + key}
 }
 
-// passing reports whether a status says only that the server is unwell.
-func passing(status int) bool {
+// temporary reports whether a status blames the server, not the request.
+func temporary(status int) bool {
 	return status == http.StatusTooManyRequests || status >= http.StatusInternalServerError
 }
 
@@ -59,7 +59,7 @@ func (r *report) signedIn(apiURL string, status int, err error, named bool, toke
 		r.fail(err.Error(), "check this machine's network and HTTPS_PROXY, and "+r.subject+".api_url")
 	case status == http.StatusUnauthorized:
 		r.fail("the token was refused", tokenFix)
-	case passing(status):
+	case temporary(status):
 		r.fail(answered(apiURL, status), "try again in a while")
 	case !named:
 		r.fail(answered(apiURL, status)+", and named no bot", "check "+r.subject+".api_url and the token")

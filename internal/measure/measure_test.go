@@ -29,7 +29,6 @@ func scored(label gate.Label, reply float64) replay.Step {
 }
 
 func TestWilsonInterval(t *testing.T) {
-
 	for share, want := range map[Share]string{
 		{81, 263}: "30.8% (25-37) 81/263", {0, 20}: "0.0% (0-17) 0/20", {20, 20}: "100.0% (83-100) 20/20", {}: "-",
 	} {

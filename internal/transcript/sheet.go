@@ -3,7 +3,6 @@ package transcript
 import (
 	"bufio"
 	"bytes"
-	"encoding/csv"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -71,12 +70,6 @@ func parseHeader(line []byte, separator rune) header {
 	return h
 }
 
-func newCSV(r io.Reader, separator rune) *csv.Reader {
-	c := csv.NewReader(r)
-	c.Comma, c.FieldsPerRecord, c.TrimLeadingSpace = separator, -1, separator != '\t'
-	return c
-}
-
 // readSheet reads CSV, whose header is h.
 func readSheet(r *bufio.Reader, h header, who Assistant, out emit) error {
 	if h.repeated != "" {
@@ -85,7 +78,7 @@ func readSheet(r *bufio.Reader, h header, who Assistant, out emit) error {
 	if _, err := r.Discard(h.offset); err != nil {
 		return err
 	}
-	table, rs := newTable(r, h), rows{who: who}
+	table, rs := newCSVReader(r, h), rows{who: who}
 	_, hasRoles := h.columns["role"]
 	for {
 		cells, line, err := table.next()
@@ -158,62 +151,3 @@ func (h header) row(cells []string) (row, error) {
 
 // typedID is who a name in a sheet stands for: "Lera" and "lera" are one person.
 func typedID(name string) string { return strings.ToLower(name) }
-
-// A table reads CSV rows. It lets a quote stand inside a bare cell, as people
-// type it, but not a quote left open, which would swallow the rows below.
-type table struct {
-	src    io.Reader
-	csv    *csv.Reader
-	header header
-	// raw is what has been read from src since the current row began.
-	raw bytes.Buffer
-}
-
-func newTable(r io.Reader, h header) *table {
-	t := &table{src: r, header: h}
-	t.csv = newCSV(t, h.separator)
-	return t
-}
-
-func (t *table) Read(p []byte) (int, error) {
-	if t.raw.Len() > maxRecord {
-		return 0, errTooLong
-	}
-	n, err := t.src.Read(p)
-	t.raw.Write(p[:n])
-	return n, err
-}
-
-var errOpenQuote = errors.New(`a cell that opens with a double quote does not end with one; close it, and write "" for a quote inside`)
-
-func (t *table) next() (cells []string, line int, err error) {
-	start := t.csv.InputOffset()
-	cells, err = t.csv.Read()
-	raw := t.raw.Next(int(t.csv.InputOffset() - start))
-	if bad, ok := errors.AsType[*csv.ParseError](err); ok {
-		line = t.header.line - 1 + bad.StartLine
-		if !errors.Is(err, csv.ErrBareQuote) {
-			return nil, line, errOpenQuote
-		}
-		cells, err = t.readLeniently(raw)
-		return cells, line, err
-	}
-	if len(cells) > 0 {
-		line, _ = t.csv.FieldPos(0)
-	}
-	return cells, t.header.line - 1 + line, err
-}
-
-var errStrayQuote = errors.New(`a quote stands inside one cell, and another cell's quotes are still open at the end of the line; put double quotes around both cells, and write "" for a quote inside`)
-
-// readLeniently reads a row that has a quote inside a bare cell. raw stops with
-// that line, so a second one shows whether the row does too.
-func (t *table) readLeniently(raw []byte) ([]string, error) {
-	lenient := newCSV(io.MultiReader(bytes.NewReader(raw), strings.NewReader("\nnext")), t.header.separator)
-	lenient.LazyQuotes = true
-	rows, err := lenient.ReadAll()
-	if err != nil || len(rows) != 2 {
-		return nil, errStrayQuote
-	}
-	return rows[0], nil
-}
