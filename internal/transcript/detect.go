@@ -19,6 +19,7 @@ var (
 	opensObject = regexp.MustCompile(`^\s*\{`)
 	opensList   = regexp.MustCompile(`^\s*\[\s*[{\]]`)
 	opensHTML   = regexp.MustCompile(`(?i)^\s*<(!doctype|html)`)
+	objectLine  = regexp.MustCompile(`(?m)^\{"`)
 )
 
 func read(raw io.Reader, who Assistant, out emit) error {
@@ -45,6 +46,9 @@ func read(raw io.Reader, who Assistant, out emit) error {
 	}
 	if h, ok := findHeader(start); ok {
 		return readSheet(r, h, who, out)
+	}
+	if objectLine.Match(start) {
+		return readLines(r, who, out) // which names the stray line above the transcript
 	}
 	return errors.New(`this is no JSON export or transcript, and no sheet with a "text" column; a sheet needs a header row such as text,label`)
 }
