@@ -1,6 +1,7 @@
 package zeroshot
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -11,8 +12,8 @@ import (
 
 // A layout is how one family of models is asked.
 type layout interface {
-	// inputs returns the rows that the model reads for one question.
-	inputs(premise string, descriptions []string) []tokenizer.Input
+	// inputs yields the rows that the model reads for one question.
+	inputs(premise string, descriptions []string) iter.Seq[tokenizer.Input]
 	// logits picks the options' scores out of one row's output.
 	logits(output []float32) []float32
 }
@@ -23,14 +24,16 @@ type nli struct {
 	entailment int // its column in the output
 }
 
-func (n nli) inputs(premise string, descriptions []string) []tokenizer.Input {
+func (n nli) inputs(premise string, descriptions []string) iter.Seq[tokenizer.Input] {
 	_, ids := n.read(premise)
-	rows := make([]tokenizer.Input, len(descriptions))
-	for i, description := range descriptions {
-		_, hypothesis := n.read(description)
-		rows[i] = n.FramePair(ids, hypothesis)
+	return func(yield func(tokenizer.Input) bool) {
+		for _, description := range descriptions {
+			_, hypothesis := n.read(description)
+			if !yield(n.FramePair(ids, hypothesis)) {
+				return
+			}
+		}
 	}
-	return rows
 }
 
 func (n nli) logits(output []float32) []float32 {
@@ -53,7 +56,7 @@ type gliclass struct {
 	optionsFirst bool
 }
 
-func (g gliclass) inputs(premise string, descriptions []string) []tokenizer.Input {
+func (g gliclass) inputs(premise string, descriptions []string) iter.Seq[tokenizer.Input] {
 	var options strings.Builder
 	for _, description := range descriptions {
 		description, _ = g.read(description)
@@ -65,7 +68,7 @@ func (g gliclass) inputs(premise string, descriptions []string) []tokenizer.Inpu
 	if g.optionsFirst {
 		row = options.String() + premise
 	}
-	return []tokenizer.Input{g.Frame(g.Encode(row))}
+	return slices.Values([]tokenizer.Input{g.Frame(g.Encode(row))})
 }
 
 func (gliclass) logits(output []float32) []float32 { return output }

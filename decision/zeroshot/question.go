@@ -2,6 +2,7 @@ package zeroshot
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"math"
 	"regexp"
@@ -30,8 +31,8 @@ func Supports(questions []decision.Question) error {
 	return nil
 }
 
-// wording returns a question as the model reads it: descriptions, never labels.
-// A boolean has true first.
+// wording returns a question as the model reads it: an option's label stands in
+// only for a missing description. A boolean has true first.
 func wording(q decision.Question) (instructions string, descriptions []string, err error) {
 	if instructions, err = text(q.Instructions); err != nil {
 		return "", nil, unsupported("the instructions of question %q cannot be written as JSON", q.ID)
@@ -48,7 +49,7 @@ func wording(q decision.Question) (instructions string, descriptions []string, e
 			case decision.Choice:
 				description = option.Label
 			case decision.Score:
-				description = "This example is " + strconv.Itoa(i) + "."
+				description = cmp.Or(option.Label, "This example is "+strconv.Itoa(i)+".")
 			}
 		}
 		if slices.Contains(descriptions, description) {

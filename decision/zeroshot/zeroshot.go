@@ -102,7 +102,8 @@ func (p *Provider) Decide(ctx context.Context, req decision.Request) (decision.R
 // A count measures a request's inputs in tokens.
 type count struct{ total, longest int }
 
-// compile returns the model's inputs for each question.
+// compile returns the model's inputs for each question. It stops at the first
+// that is too long, since each holds a copy of the state, which may be huge.
 func (p *Provider) compile(req decision.Request) (inputs [][]tokenizer.Input, tokens count, err error) {
 	state, err := text(req.State)
 	if err != nil {
@@ -116,9 +117,13 @@ func (p *Provider) compile(req decision.Request) (inputs [][]tokenizer.Input, to
 		if premise != "" {
 			premise += "\n"
 		}
-		rows := p.layout.inputs(premise+state, descriptions)
-		for _, row := range rows {
+		var rows []tokenizer.Input
+		for row := range p.layout.inputs(premise+state, descriptions) {
 			tokens = count{tokens.total + len(row.IDs), max(tokens.longest, len(row.IDs))}
+			if tokens.longest > maxTokens {
+				return nil, tokens, nil
+			}
+			rows = append(rows, row)
 		}
 		inputs = append(inputs, rows)
 	}

@@ -161,6 +161,31 @@ func TestOneTokenTooManyRefusesTheWholeRequest(t *testing.T) {
 	}
 }
 
+// A watched entry notes that it has been read.
+type watched struct{ read bool }
+
+func (w *watched) MarshalJSON() ([]byte, error) {
+	w.read = true
+	return []byte(`"Well?"`), nil
+}
+
+func TestALongStateIsRefusedAtTheFirstQuestion(t *testing.T) {
+	p, _, _ := open(t, "unigram", nliConfig, []float32{0, 0})
+	later, instructions := question(decision.Choice, "a", nil, "b", nil), &watched{}
+	later.Instructions = instructions
+	_, err := p.Decide(t.Context(), request(strings.Repeat("word ", 600), boolean, later))
+	if cause(err) != decision.UnsupportedInput || instructions.read {
+		t.Errorf("got %v; the later question was read: %v", err, instructions.read)
+	}
+}
+
+func TestALevelWithNoDescriptionIsReadByItsLabel(t *testing.T) {
+	_, got, err := wording(question(decision.Score, "low", nil, "", nil, "high", "It is urgent."))
+	if want := []string{"low", "This example is 1.", "It is urgent."}; err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %q, %v; want %q", got, err, want)
+	}
+}
+
 func TestQuestionsThatCanNeverBeAnswered(t *testing.T) {
 	for name, q := range map[string]decision.Question{
 		"a bare boolean":  question(decision.Boolean),
