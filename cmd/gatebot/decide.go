@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -36,8 +37,10 @@ come in the same order. The questions are a JSON file:
 
   {"spam": {"type": "boolean", "instructions": "Is this spam?",
             "criteria": {"true": "It is spam.", "false": "It is a real message."}},
-   "desk": {"type": "choice", "criteria": {"billing": "About money.", "support": "About a fault."}},
-   "rush": {"type": "score", "criteria": ["It can wait.", "It is urgent."]}}
+   "desk": {"type": "choice", "instructions": "Who should handle it?",
+            "criteria": {"billing": "About money.", "support": "About a fault."}},
+   "rush": {"type": "score", "instructions": "How urgent is it?",
+            "criteria": ["It can wait.", "It is urgent."]}}
 
 Models trained for the gate, builtin among them, answer only the gate's own
 questions. Others need a zero-shot or System One model.`,
@@ -84,7 +87,7 @@ func (a *app) decide(cmd *cobra.Command, f *decideFlags, args []string) error {
 	defer models.Close()
 	model, err := models.Model(cmd.Context(), cfg, name, true)
 	if err != nil {
-		return usageError{err}
+		return cmp.Or(cmd.Context().Err(), error(usageError{err}))
 	}
 	b.Provider, b.Model = model.Provider, model.ID
 	if provider, _ := config.SplitModel(name); cfg.Decision.Providers[provider].URL != "" {

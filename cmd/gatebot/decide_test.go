@@ -1,7 +1,9 @@
 package main
 
 import (
+	"context"
 	"fmt"
+	"io"
 	"net/http"
 	"regexp"
 	"strings"
@@ -46,6 +48,21 @@ func TestDecideGoesOnPastBadLines(t *testing.T) {
 			`"rush":{"type":"score","score":0,"probabilities":[1,0,0]},`+
 			`"spam":{"type":"boolean","probability_true":0}}}`)+"\n$")
 	d.matches(fmt.Sprint(code, " ", stderr), "^1 gatebot: 2 of 3 got no answer; line 1: unsupported-input")
+}
+
+func TestDecideShowsIDsAsText(t *testing.T) {
+	d := deskWithModel(t)
+	d.stdin = `{"id": "\u003c\u044f@mail\u003e \"1\""}` + "\n" + `{"id": 7}` + "\n" + `{"id": null}`
+	d.matches(d.run("decide", "-q", exampleQuestions), "^1\t<я@mail> \"1\"\tspam.*\n2\t7\tspam.*\n3\tspam.*\n$")
+}
+
+func TestDecideInterruptedWhileLoadingIsNoUsageError(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	args := deskWithoutModels(t).args("decide", "--model", "onnx/multilingual-minilm", "--state", "hello")
+	if code := execute(ctx, args, strings.NewReader(""), io.Discard, io.Discard); code != 1 {
+		t.Errorf("exited with %d", code)
+	}
 }
 
 func TestDecideOneState(t *testing.T) {

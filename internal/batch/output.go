@@ -13,17 +13,18 @@ import (
 )
 
 type outcomeLine struct {
-	Line    int                   `json:"line"`
-	ID      json.RawMessage       `json:"id,omitempty"`
-	Status  string                `json:"status"`
-	Cause   decision.Cause        `json:"cause,omitempty"`
-	Detail  string                `json:"detail,omitempty"`
-	Model   string                `json:"model,omitempty"`
-	Answers map[string]answerLine `json:"answers,omitempty"`
-	Usage   usage                 `json:"usage,omitzero"`
+	Line    int               `json:"line"`
+	ID      json.RawMessage   `json:"id,omitempty"`
+	Status  string            `json:"status"`
+	Cause   decision.Cause    `json:"cause,omitempty"`
+	Detail  string            `json:"detail,omitempty"`
+	Model   string            `json:"model,omitempty"`
+	Answers map[string]Answer `json:"answers,omitempty"`
+	Usage   usage             `json:"usage,omitzero"`
 }
 
-type answerLine struct {
+// An Answer is the JSON form of a decision.Answer.
+type Answer struct {
 	Type            decision.Type `json:"type"`
 	ProbabilityTrue *float64      `json:"probability_true,omitempty"`
 	Choice          string        `json:"choice,omitempty"`
@@ -46,9 +47,9 @@ func (b *Batch) WriteJSON(w io.Writer, o Outcome) error {
 		line.Status, line.Detail = "error", o.Err.Error()
 	} else {
 		line.Status, line.Model, line.Usage = "ok", o.Result.Model, usage(o.Result.Usage)
-		line.Answers = map[string]answerLine{}
+		line.Answers = map[string]Answer{}
 		for _, q := range b.Questions {
-			line.Answers[q.ID] = lineOf(q, o.Result.Answers[q.ID])
+			line.Answers[q.ID] = AnswerOf(q, o.Result.Answers[q.ID])
 		}
 	}
 	e := json.NewEncoder(w)
@@ -56,8 +57,9 @@ func (b *Batch) WriteJSON(w io.Writer, o Outcome) error {
 	return e.Encode(line)
 }
 
-func lineOf(q decision.Question, a decision.Answer) answerLine {
-	line := answerLine{Type: a.Type, Confidence: a.Confidence}
+// AnswerOf returns the JSON form of a, which answers q.
+func AnswerOf(q decision.Question, a decision.Answer) Answer {
+	line := Answer{Type: a.Type, Confidence: a.Confidence}
 	switch q.Type {
 	case decision.Boolean:
 		line.ProbabilityTrue = &a.ProbabilityTrue
@@ -77,15 +79,17 @@ func lineOf(q decision.Question, a decision.Answer) answerLine {
 // of the state but its id.
 func (b *Batch) WriteText(w io.Writer, o Outcome) error {
 	parts := []string{fmt.Sprint(o.Line)}
-	if o.ID != nil {
-		parts = append(parts, strings.Trim(string(o.ID), `"`))
+	if id, isText := entry(o.ID).(string); isText {
+		parts = append(parts, id)
+	} else if o.ID != nil {
+		parts = append(parts, string(o.ID))
 	}
 	if o.Err != nil {
 		parts = append(parts, "no answer ("+o.Problem()+")")
 	}
 	for _, q := range b.Questions {
 		if a, ok := o.Result.Answers[q.ID]; ok {
-			parts = append(parts, q.ID+": "+inWords(q, a))
+			parts = append(parts, q.ID+": "+InWords(q, a))
 		}
 	}
 	for i := range parts {
@@ -95,7 +99,8 @@ func (b *Batch) WriteText(w io.Writer, o Outcome) error {
 	return err
 }
 
-func inWords(q decision.Question, a decision.Answer) string {
+// InWords returns a, which answers q, for people.
+func InWords(q decision.Question, a decision.Answer) string {
 	switch q.Type {
 	case decision.Choice:
 		i := slices.IndexFunc(q.Options, func(o decision.Option) bool { return o.Label == a.Choice })

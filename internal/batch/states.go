@@ -98,5 +98,8 @@ func fromJSON(number int, text []byte) State {
 		ID json.RawMessage `json:"id"`
 	}
 	_ = json.Unmarshal(text, &object) // a string or an array has no id
+	if string(object.ID) == "null" {
+		object.ID = nil
+	}
 	return State{Line: number, ID: object.ID, value: json.RawMessage(text)}
 }
