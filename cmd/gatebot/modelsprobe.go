@@ -13,6 +13,7 @@ import (
 
 	"gatebot/decision"
 	"gatebot/gate"
+	"gatebot/internal/batch"
 	"gatebot/internal/catalog"
 	"gatebot/internal/config"
 	"gatebot/internal/providers"
@@ -41,13 +42,9 @@ var probeQuestions = []decision.Question{
 
 // A probeLine is a line of `models probe --json`.
 type probeLine struct {
-	Question        string        `json:"question"`
-	Type            decision.Type `json:"type"`
-	ProbabilityTrue *float64      `json:"probability_true,omitempty"`
-	Choice          string        `json:"choice,omitempty"`
-	Score           *float64      `json:"score,omitempty"`
-	Probabilities   []float64     `json:"probabilities,omitempty"`
-	Milliseconds    float64       `json:"ms"`
+	Question string `json:"question"`
+	batch.Answer
+	Milliseconds float64 `json:"ms"`
 }
 
 func modelsProbeCommand(a *app) *cobra.Command {
@@ -101,10 +98,10 @@ func (a *app) probeModel(cmd *cobra.Command, id string, asJSON bool) error {
 		} else if err != nil {
 			return err
 		}
-		line := probeLineOf(q, result.Answers[q.ID], time.Since(start))
+		answer, ms := result.Answers[q.ID], float64(time.Since(start).Microseconds())/1000
 		if !asJSON {
-			report += line.String()
-		} else if err := json.NewEncoder(out).Encode(line); err != nil {
+			report += fmt.Sprintf("%-8s %-8s %-18s %6.1f ms\n", q.Type, q.ID, batch.InWords(q, answer), ms)
+		} else if err := json.NewEncoder(out).Encode(probeLine{q.ID, batch.AnswerOf(q, answer), ms}); err != nil {
 			return err
 		}
 	}
@@ -112,25 +109,4 @@ func (a *app) probeModel(cmd *cobra.Command, id string, asJSON bool) error {
 		_, err = fmt.Fprint(out, report, note)
 	}
 	return err
-}
-
-func probeLineOf(q decision.Question, a decision.Answer, took time.Duration) probeLine {
-	line := probeLine{Question: q.ID, Type: q.Type, Choice: a.Choice, Probabilities: a.Probabilities, Milliseconds: float64(took.Microseconds()) / 1000}
-	switch q.Type {
-	case decision.Boolean:
-		line.ProbabilityTrue = &a.ProbabilityTrue
-	case decision.Score:
-		line.Score = &a.Score
-	}
-	return line
-}
-
-func (l probeLine) String() string {
-	answer := fmt.Sprintf("%s %.2f", l.Choice, l.Probabilities)
-	if l.ProbabilityTrue != nil {
-		answer = fmt.Sprintf("P(true) = %.2f", *l.ProbabilityTrue)
-	} else if l.Score != nil {
-		answer = fmt.Sprintf("%.2f %.2f", *l.Score, l.Probabilities)
-	}
-	return fmt.Sprintf("%-8s %-8s %-28s %6.1f ms\n", l.Type, l.Question, answer, l.Milliseconds)
 }
