@@ -11,6 +11,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"path"
 	"strings"
 
 	"gatebot/internal/config"
@@ -32,17 +33,12 @@ func New(c config.Transcribe) *Client {
 // endpoint takes a server's address, its API's base or the endpoint itself,
 // which whisper.cpp calls /inference.
 func endpoint(rawURL string) string {
-	u, err := url.Parse(rawURL)
-	if err != nil {
-		return rawURL // the call will say so
+	if u, err := url.Parse(rawURL); err == nil {
+		if last := path.Base(u.Path); last == "transcriptions" || last == "inference" {
+			return rawURL
+		}
 	}
-	switch path := strings.TrimRight(u.Path, "/"); {
-	case strings.HasSuffix(path, "/transcriptions"), strings.HasSuffix(path, "/inference"):
-		return rawURL
-	case path == "":
-		return u.JoinPath("v1/audio/transcriptions").String()
-	}
-	return u.JoinPath("audio/transcriptions").String()
+	return httpx.OpenAIURL(rawURL, "/audio/transcriptions")
 }
 
 const maxAnswer = 1 << 20

@@ -112,6 +112,7 @@ func TestEndpoint(t *testing.T) {
 		"/openai/v1/":              "/openai/v1/audio/transcriptions",
 		"/v1?api-version=1":        "/v1/audio/transcriptions?api-version=1",
 		"/v1/audio/transcriptions": "/v1/audio/transcriptions",
+		"/v1/chat/completions":     "/v1/audio/transcriptions",
 		"/inference":               "/inference",
 	} {
 		if got := endpoint("http://localhost" + given); got != "http://localhost"+want {
