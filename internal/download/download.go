@@ -52,7 +52,7 @@ func Fetch(ctx context.Context, url, dir string, f File, progress Progress) erro
 	if err := t.finish(ctx); err != nil {
 		return fmt.Errorf("downloading %s: %w", f.Name, err)
 	}
-	return f.Commit(part, dir)
+	return f.commit(part, dir)
 }
 
 // A transfer is a file on its way.
@@ -65,7 +65,8 @@ type transfer struct {
 	watchdog *time.Timer
 }
 
-// finish reconnects for as long as each connection brings something.
+// finish downloads the rest. After a failure it reconnects, up to attempts
+// times, but only if the last connection brought something.
 func (t *transfer) finish(ctx context.Context) error {
 	if t.file.Size > 0 && t.have >= t.file.Size {
 		return nil
@@ -112,7 +113,7 @@ func (t *transfer) connect(ctx context.Context) error {
 		}
 	case code == http.StatusPartialContent && strings.HasPrefix(resp.Header.Get("Content-Range"), fmt.Sprintf("bytes %d-", t.have)):
 	default:
-		return fmt.Errorf("%s answered %d %s", httpx.Origin(t.url), code, http.StatusText(code))
+		return fmt.Errorf("%s answered %s", httpx.Origin(t.url), httpx.Status(code))
 	}
 	var body io.Reader = resp.Body
 	if t.file.Size > 0 {

@@ -43,9 +43,9 @@ func (f File) Check(path string) error {
 	return nil
 }
 
-// Commit closes part and, if it is f, moves it into its place in dir. If it is
+// commit closes part and, if it is f, moves it into its place in dir. If it is
 // not, it is removed.
-func (f File) Commit(part *os.File, dir string) error {
+func (f File) commit(part *os.File, dir string) error {
 	if err := errors.Join(part.Sync(), part.Close()); err != nil {
 		return err
 	}
@@ -66,5 +66,5 @@ func (f File) Write(dir string, fill func(io.Writer) error) error {
 	if err := fill(part); err != nil {
 		return errors.Join(err, part.Close(), os.Remove(part.Name()))
 	}
-	return f.Commit(part, dir)
+	return f.commit(part, dir)
 }

@@ -42,15 +42,15 @@ type Adaptation struct {
 // gains by them. An earlier lesson is forgotten. The outcome depends on
 // nothing but the model and the examples.
 func (m *Model) Adapt(ctx context.Context, examples []Example) (*Adaptation, error) {
-	pupils, err := m.enrol(ctx, examples)
+	samples, err := m.scoreExamples(ctx, examples)
 	if err != nil {
 		return nil, err
 	}
-	before := make([]logOdds, len(pupils))
-	for i, p := range pupils {
-		before[i] = p.before
+	before := make([]logOdds, len(samples))
+	for i, e := range samples {
+		before[i] = e.before
 	}
-	a := &Adaptation{Before: m.standing(pupils, before), Foreign: len(examples) - len(pupils)}
+	a := &Adaptation{Before: m.standing(samples, before), Foreign: len(examples) - len(samples)}
 	if err := a.enoughLabels(); err != nil {
 		return nil, err
 	}
@@ -58,17 +58,17 @@ func (m *Model) Adapt(ctx context.Context, examples []Example) (*Adaptation, err
 	var after []logOdds
 	var best learn.LinearPlan
 	for _, plan := range lessonPlans {
-		scores, err := crossValidate(ctx, pupils, plan)
+		scores, err := crossValidate(ctx, samples, plan)
 		if err != nil {
 			return nil, err
 		}
-		if s := m.standing(pupils, scores); after == nil || s.loss < a.After.loss {
+		if s := m.standing(samples, scores); after == nil || s.loss < a.After.loss {
 			a.After, after, best = s, scores, plan
 		}
 	}
-	if a.After.loss < a.Before.loss && a.After.beatsChance() && m.clearGain(pupils, after, a.Before) {
+	if a.After.loss < a.Before.loss && a.After.beatsChance() && m.clearGain(samples, after, a.Before) {
 		w := *m.weights
-		w.Lesson = new(fitLesson(pupils, folds, best))
+		w.Lesson = new(fitLesson(samples, folds, best))
 		a.Model = &Model{&w, m.embedder}
 	}
 	return a, nil
@@ -87,9 +87,9 @@ func (a *Adaptation) enoughLabels() error {
 	return err
 }
 
-// enrol reads the examples that the model can judge, and deals them into folds.
-func (m *Model) enrol(ctx context.Context, examples []Example) ([]pupil, error) {
-	var pupils []pupil
+// scoreExamples scores the examples that the model can judge, and gives each a fold.
+func (m *Model) scoreExamples(ctx context.Context, examples []Example) ([]scoredSample, error) {
+	var samples []scoredSample
 	for i := range examples {
 		e := &examples[i]
 		if m.weights.Vocabulary.Foreign(e.Scene.Message.Text) {
@@ -99,84 +99,85 @@ func (m *Model) enrol(ctx context.Context, examples []Example) ([]pupil, error) 
 		if err != nil {
 			return nil, err
 		}
-		pupils = append(pupils, pupil{sample{Example: e, input: in}, m.weights.judge(&in)})
+		samples = append(samples, scoredSample{sample{Example: e, input: in}, m.weights.judge(&in)})
 	}
-	deal(pupils)
-	return pupils, nil
+	assignFolds(samples)
+	return samples, nil
 }
 
-// deal keeps each conversation in one fold. One that is too large for that, as
-// an owner's only chat is, goes in unbroken stretches.
-func deal(pupils []pupil) {
+// assignFolds keeps each conversation in one fold. One that is too large for
+// that, as an owner's only chat is, goes in unbroken stretches.
+func assignFolds(samples []scoredSample) {
 	sizes := map[string]int{}
-	for _, p := range pupils {
-		sizes[p.Group]++
+	for _, e := range samples {
+		sizes[e.Group]++
 	}
 	var filled [folds]int
 	seen, current := map[string]int{}, map[string]int{}
-	for i := range pupils {
-		group := pupils[i].Group
+	for i := range samples {
+		group := samples[i].Group
 		stretch := sizes[group]
-		if stretch > len(pupils)/4 {
-			stretch = len(pupils)/(4*folds) + 1
+		if stretch > len(samples)/4 {
+			stretch = len(samples)/(4*folds) + 1
 		}
 		if seen[group]%stretch == 0 {
 			current[group] = slices.Index(filled[:], slices.Min(filled[:]))
 			filled[current[group]] += stretch
 		}
 		seen[group]++
-		pupils[i].fold = current[group]
+		samples[i].fold = current[group]
 	}
 }
 
-// crossValidate scores each pupil after a lesson that left out its fold.
-func crossValidate(ctx context.Context, pupils []pupil, plan learn.LinearPlan) ([]logOdds, error) {
-	scores := make([]logOdds, len(pupils))
+// crossValidate scores each sample after a lesson that left out its fold.
+func crossValidate(ctx context.Context, samples []scoredSample, plan learn.LinearPlan) ([]logOdds, error) {
+	scores := make([]logOdds, len(samples))
 	for fold := range folds {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		l := fitLesson(pupils, fold, plan)
-		for i := range pupils {
-			if p := &pupils[i]; p.fold == fold {
-				scores[i] = l.correct(p.before, &p.input)
+		l := fitLesson(samples, fold, plan)
+		for i := range samples {
+			if e := &samples[i]; e.fold == fold {
+				scores[i] = l.correct(e.before, &e.input)
 			}
 		}
 	}
 	return scores, nil
 }
 
-// isRight reports whether z gives the pupil's label on one output.
-func (m *Model) isRight(p *pupil, z logOdds, output int) bool {
+// isRight reports whether z gives the sample's label on one output.
+func (m *Model) isRight(e *scoredSample, z logOdds, output int) bool {
 	if output == isLongJob {
-		return z[isLongJob] > 0 == (p.Label == gate.AgentTeam)
+		return (z[isLongJob] > 0) == (e.Label == gate.AgentTeam)
 	}
-	return float64(learn.Sigmoid(z[needsReply])) >= m.Thresholds().Reply == (p.Label != gate.NotForBot)
+	passes := float64(learn.Sigmoid(z[needsReply])) >= m.Thresholds().Reply
+	return passes == (e.Label != gate.NotForBot)
 }
 
-// tally returns the share that counts the pupil on an output, or nil.
-func (s *Standing) tally(p *pupil, output int) *measure.Share {
+// tally returns the share that counts the sample on an output, or nil.
+func (s *Standing) tally(e *scoredSample, output int) *measure.Share {
 	switch {
-	case p.lessonTarget(output).Weight == 0:
+	case e.lessonTarget(output).Weight == 0:
 		return nil
 	case output == isLongJob:
 		return &s.Route
-	case p.Label == gate.NotForBot:
+	case e.Label == gate.NotForBot:
 		return &s.Muted
 	}
 	return &s.Heard
 }
 
-func (m *Model) standing(pupils []pupil, scores []logOdds) Standing {
+func (m *Model) standing(samples []scoredSample, scores []logOdds) Standing {
 	var s Standing
-	for i := range pupils {
-		p := &pupils[i]
+	for i := range samples {
+		e := &samples[i]
 		for output := range outputs {
-			if t := s.tally(p, output); t != nil {
-				if t.Total++; m.isRight(p, scores[i], output) {
+			if t := s.tally(e, output); t != nil {
+				if t.Total++; m.isRight(e, scores[i], output) {
 					t.Count++
 				}
-				s.loss += p.lessonTarget(output).Loss(scores[i][output])
+				s.loss += e.lessonTarget(output).Loss(scores[i][output])
 			}
 		}
 	}
@@ -193,15 +194,15 @@ func (s *Standing) beatsChance() bool {
 // clearGain reports whether heard, muted and route together rise by more than
 // chance would explain. They are shares, so it does not matter how lopsided the
 // labels are.
-func (m *Model) clearGain(pupils []pupil, after []logOdds, before Standing) bool {
+func (m *Model) clearGain(samples []scoredSample, after []logOdds, before Standing) bool {
 	// A missed request is the worst mistake, and a wrong route still gets an answer.
 	worth := map[*measure.Share]float64{&before.Heard: 2, &before.Muted: 1, &before.Route: 0.5}
 	var gain, variance float64
-	for i := range pupils {
-		p := &pupils[i]
+	for i := range samples {
+		e := &samples[i]
 		for output := range outputs {
-			t, right := before.tally(p, output), m.isRight(p, after[i], output)
-			if t == nil || right == m.isRight(p, p.before, output) {
+			t, right := before.tally(e, output), m.isRight(e, after[i], output)
+			if t == nil || right == m.isRight(e, e.before, output) {
 				continue
 			}
 			change := worth[t] / float64(max(t.Total, leastLabels))

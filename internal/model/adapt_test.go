@@ -68,16 +68,16 @@ func TestAdaptStops(t *testing.T) {
 	}
 }
 
-func TestDealKeepsConversationsWhole(t *testing.T) {
-	var pupils []pupil
+func TestFoldsKeepConversationsWhole(t *testing.T) {
+	var samples []scoredSample
 	for i := range 100 {
-		pupils = append(pupils, pupil{sample: sample{Example: &Example{Group: string(rune('a' + i%10))}}})
+		samples = append(samples, scoredSample{sample: sample{Example: &Example{Group: string(rune('a' + i%10))}}})
 	}
-	deal(pupils)
+	assignFolds(samples)
 	var sizes [folds]int
-	for i, p := range pupils {
-		if sizes[p.fold]++; p.fold != pupils[i%10].fold {
-			t.Fatalf("the conversation %s is in two folds", p.Group)
+	for i, e := range samples {
+		if sizes[e.fold]++; e.fold != samples[i%10].fold {
+			t.Fatalf("the conversation %s is in two folds", e.Group)
 		}
 	}
 	if sizes != [folds]int{20, 20, 20, 20, 20} {

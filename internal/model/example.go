@@ -9,6 +9,35 @@ import (
 	"gatebot/internal/scene"
 )
 
+// An Example is a labelled scene.
+type Example struct {
+	Scene *scene.Scene
+	// Label is one of the gate's, or transcript.NeedsReply.
+	Label gate.Label
+	// Group is shared by examples that cross-validation must not part.
+	Group string
+	// Vector is the embedding of the scene's gist, for a model with an encoder.
+	Vector []float32
+	// Ruled says that the gate's rules decide it, whatever a model says.
+	Ruled bool
+
+	// The rest matters only to Fit.
+	Source Source
+	// TextWeight is how much its wording teaches the readers, and SceneWeight how
+	// much the whole of it teaches the judge.
+	TextWeight, SceneWeight float32
+}
+
+// A Source is a kind of training data.
+type Source int
+
+// The sources.
+const (
+	Written Source = iota // invented chats
+	Room                  // public channels, where strangers ask for help
+	Corpus                // single messages from public sets
+)
+
 // ExampleOf returns the example in a replayed message, if a person wrote it and
 // it has words and a label.
 func ExampleOf(step replay.Step) (Example, bool) {

@@ -39,39 +39,39 @@ func lessonValues(in *input) []float32 {
 	return values
 }
 
-// lessonPlans go from the timid to the bold. Cross-validation picks one.
+// lessonPlans are a weak correction and a strong one. Cross-validation picks one.
 var lessonPlans = []learn.LinearPlan{
 	{Bits: 16, Epochs: 5, Rate: 0.2, Damping: 0.05, Dropout: 0.2},
 	{Bits: 16, Epochs: 10, Rate: 0.6, Damping: 0.02, Dropout: 0.2},
 }
 
-// A pupil is a sample and what the model says of it before the lesson.
-type pupil struct {
+// A scoredSample is a sample and what the model says of it before the lesson.
+type scoredSample struct {
 	sample
 	before logOdds
 }
 
-// fitLesson learns from the pupils outside one fold.
-func fitLesson(pupils []pupil, fold int, plan learn.LinearPlan) lesson {
+// fitLesson learns from the samples outside one fold.
+func fitLesson(samples []scoredSample, fold int, plan learn.LinearPlan) lesson {
 	var l lesson
 	for output := range outputs {
-		bags := make([]learn.Bag, 0, len(pupils))
-		for i := range pupils {
-			p := &pupils[i]
+		bags := make([]learn.Bag, 0, len(samples))
+		for i := range samples {
+			e := &samples[i]
 			var target learn.Target
-			if p.fold != fold {
-				target = p.lessonTarget(output)
+			if e.fold != fold {
+				target = e.lessonTarget(output)
 			}
-			bags = append(bags, learn.Bag{Hashes: p.Grams[scene.OfMessage], Values: lessonValues(&p.input), Offset: p.before[output], Target: target})
+			bags = append(bags, learn.Bag{Hashes: e.Grams[scene.OfMessage], Values: lessonValues(&e.input), Offset: e.before[output], Target: target})
 		}
 		l.Corrections[output] = plan.Fit(bags, rand.New(rand.NewPCG(uint64(fold), uint64(output))))
 	}
 	return l
 }
 
-func (p *pupil) lessonTarget(output int) learn.Target {
-	if output == needsReply && p.Ruled {
+func (e *scoredSample) lessonTarget(output int) learn.Target {
+	if output == needsReply && e.Ruled {
 		return learn.Target{}
 	}
-	return p.target(output, 1)
+	return e.target(output, 1)
 }

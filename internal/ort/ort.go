@@ -11,10 +11,9 @@ import (
 	"slices"
 )
 
-// Errors that installing the runtime cures.
 var (
-	ErrMissing  = errors.New("ONNX Runtime is not installed")
-	ErrUnusable = errors.New("ONNX Runtime cannot be used")
+	errMissing  = errors.New("ONNX Runtime is not installed")
+	errUnusable = errors.New("ONNX Runtime cannot be used")
 )
 
 // ErrNoCgo is the error of a build that cannot call C.
@@ -41,7 +40,7 @@ func Find(dir string) (string, error) {
 			return matches[i], nil
 		}
 	}
-	return "", ErrMissing
+	return "", errMissing
 }
 
 func isFile(path string) bool {

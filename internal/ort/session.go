@@ -31,7 +31,7 @@ func Load(library string) (version string, err error) {
 		return binding.GetVersion(), nil
 	}
 	if isTruncated(library) {
-		return "", fmt.Errorf("%w: %s is cut short", ErrUnusable, library)
+		return "", fmt.Errorf("%w: %s is cut short", errUnusable, library)
 	}
 	// Official builds start to upload as they load, before the API can stop them.
 	if err := os.Setenv("ORT_DISABLE_TELEMETRY", "1"); err != nil {
@@ -40,9 +40,9 @@ func Load(library string) (version string, err error) {
 	binding.SetSharedLibraryPath(library)
 	if err := binding.InitializeEnvironment(binding.WithLogLevelFatal()); err != nil {
 		if strings.Contains(err.Error(), "API base") {
-			return "", fmt.Errorf("%w: %s is older than version 1.24", ErrUnusable, library)
+			return "", fmt.Errorf("%w: %s is older than version 1.24", errUnusable, library)
 		}
-		return "", fmt.Errorf("%w: %w", ErrUnusable, cmp.Or(errors.Unwrap(err), err))
+		return "", fmt.Errorf("%w: %w", errUnusable, cmp.Or(errors.Unwrap(err), err))
 	}
 	return binding.GetVersion(), binding.DisableTelemetry()
 }

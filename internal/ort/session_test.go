@@ -56,7 +56,7 @@ func TestUnusableLibraries(t *testing.T) {
 	for library, want := range map[string]string{
 		old: "older than version 1.24", old + ".half": "cut short", old + ".text": ".text", old + ".absent": ".absent",
 	} {
-		if _, err := Load(library); !errors.Is(err, ErrUnusable) || !strings.Contains(err.Error(), want) {
+		if _, err := Load(library); !errors.Is(err, errUnusable) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

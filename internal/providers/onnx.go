@@ -36,13 +36,7 @@ func onnx(cfg *config.Config, id string) (source, error) {
 	}
 	head := model.ForEncoder()
 	s.thresholds, s.supports = head.Thresholds(), model.Supports
-	s.load = func(ctx context.Context) (loaded, error) {
-		e, err := openEncoder(ctx, settings, id)
-		if err != nil {
-			return loaded{}, err
-		}
-		return loaded{provider: head.With(e), close: e.Close}, nil
-	}
+	s.load = func(ctx context.Context) (loaded, error) { return loadWithEncoder(ctx, settings, id, head) }
 	return s, nil
 }
 
@@ -73,6 +67,15 @@ func openEncoder(ctx context.Context, settings config.ONNX, id string) (*encoder
 		return nil, errors.Join(err, e.Close())
 	}
 	return e, nil
+}
+
+// loadWithEncoder loads the encoder id, and gives it to the model that reads it.
+func loadWithEncoder(ctx context.Context, settings config.ONNX, id string, head *model.Model) (loaded, error) {
+	e, err := openEncoder(ctx, settings, id)
+	if err != nil {
+		return loaded{}, err
+	}
+	return loaded{provider: head.With(e), close: e.Close}, nil
 }
 
 func loadZeroShot(ctx context.Context, settings config.ONNX, id string) (loaded, error) {

@@ -44,13 +44,7 @@ func trained(cfg *config.Config, id string) source {
 		return s
 	}
 	s.key = trainedKey{path, crc32.ChecksumIEEE(m.Bytes()), settings}
-	s.load = func(ctx context.Context) (loaded, error) {
-		e, err := openEncoder(ctx, settings, m.Encoder())
-		if err != nil {
-			return loaded{}, err
-		}
-		return loaded{provider: m.With(e), close: e.Close}, nil
-	}
+	s.load = func(ctx context.Context) (loaded, error) { return loadWithEncoder(ctx, settings, m.Encoder(), m) }
 	return s
 }
 

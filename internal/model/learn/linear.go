@@ -1,5 +1,5 @@
-// Package learn has the classifiers that the trained models are
-// made of. Training is deterministic for a given random source.
+// Package learn has the classifiers that the trained models are made of.
+// Training is deterministic for a given random source.
 package learn
 
 import (

@@ -179,7 +179,8 @@ func (n *Net) addGradient(grad *Net, x []float32, targets []Target, hidden, back
 // adam is the AdamW optimiser for one slice of weights.
 type adam struct {
 	weights, grad, mean, squares []float32
-	warmth                       float32
+	// warmth rises from 0 to 1, and corrects squares for having started at 0.
+	warmth float32
 }
 
 func newAdam(weights, grad []float32) *adam {

@@ -23,7 +23,7 @@ func report(items []item, threshold float64) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "%-18s %8s %6s %5s   heard/muted at %.3g\n", "cross-validated", "messages", "loss", "route", thresholds)
 	for _, name := range slices.Sorted(maps.Keys(sets)) {
-		loss, route := fit(items, sets[name])
+		loss, route := lossAndRoute(items, sets[name])
 		fmt.Fprintf(&b, "%-18s %8d %6.4f %5.1f", name, len(sets[name]), loss, route.value()*100)
 		for _, t := range thresholds {
 			heard, muted := rates(items, sets[name], t)
@@ -46,15 +46,15 @@ func (m *mean) count(right bool) {
 	m.n++
 }
 
-// fit returns the log loss on what no rule decides, and the share of routes that are right.
-func fit(items []item, set []int) (float64, mean) {
+// lossAndRoute returns the log loss on what no rule decides, and the share of routes that are right.
+func lossAndRoute(items []item, set []int) (float64, mean) {
 	var loss, route mean
 	for _, i := range set {
 		it := &items[i]
 		p := 1 - it.guess.Reply
 		if it.Label != gate.NotForBot {
 			p = it.guess.Reply
-			route.count(it.guess.LongJob > 0.5 == (it.Label == gate.AgentTeam))
+			route.count((it.guess.LongJob > 0.5) == (it.Label == gate.AgentTeam))
 		}
 		if !it.Ruled {
 			loss.add(-math.Log(float64(p) + 1e-7))
