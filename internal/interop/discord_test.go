@@ -163,6 +163,19 @@ func TestDiscordBotOutlivesBrokenSessions(t *testing.T) {
 	})
 }
 
+// In a backlog, discord.py mostly reads the preview before its handler for the message has run.
+func TestDiscordMarkOutlastsALinkPreview(t *testing.T) {
+	forDiscordClients(t, "", "entity", func(_ *testing.T, b *discordBot) {
+		b.kill()
+		const text = "a task: read https://example.com/"
+		link := b.chat.Say(dc.Alice, text)
+		b.chat.Unfurl(link)
+		b.gatebot.Verdict(b.chat.Say(dc.Alice, "the next task"))
+		b.start()
+		b.wantAnswer(link, "re: "+text)
+	})
+}
+
 func TestDiscordBacklogComesOnceAndInOrder(t *testing.T) {
 	forDiscordClients(t, "", "entity", func(_ *testing.T, b *discordBot) {
 		b.ask("the first fact")

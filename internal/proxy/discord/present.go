@@ -30,6 +30,15 @@ func (p *Proxy) pump(s *session) {
 	}
 }
 
+// A form is how a message was given to the assistant.
+type form int
+
+const (
+	unchanged form = iota
+	hushed         // chatter, with the mentions taken out that could wake it
+	marked         // with a mention of the bot
+)
+
 // A presenter prepares one batch of the feed for a session.
 type presenter struct {
 	*Proxy
@@ -51,13 +60,17 @@ func (p presenter) present(item proxy.Item) (kind string, data []byte) {
 	}
 	message, own := parseObject(e.Raw), e.UserID == p.Me.ID
 	id, marking := message.text("id"), p.Mark != proxy.MarkNone
-	// A link preview comes with no verdict, and repeats the whole of a message
-	// that may have been withheld.
-	if _, shown := p.shown.get(id); e.Kind == discordapi.MessageUpdate && e.Message == nil && !own && !shown {
+	if e.Kind == discordapi.MessageUpdate && !wake && !own && p.withholdsUpdate(id, e) {
 		return "", nil
 	}
-	hushed := marking && !wake && !own && !e.Chat.Private
-	p.shown.put(id, hushed)
+	as := unchanged
+	if marking && !own && !e.Chat.Private {
+		as = hushed
+		if wake {
+			as = marked
+		}
+	}
+	p.shown.put(id, as)
 
 	if kind = e.Kind; wake && (item.Resend != nil || kind == discordapi.MessageUpdate) {
 		kind, message["edited_timestamp"] = discordapi.MessageCreate, marshal(nil)
@@ -74,12 +87,27 @@ func (p presenter) present(item proxy.Item) (kind string, data []byte) {
 	if !wake && p.to.intents&discordgo.IntentMessageContent == 0 {
 		p.blank(message)
 	}
-	if hushed {
+	switch as {
+	case hushed:
 		hush(message)
-	} else if marking && wake {
+	case marked:
 		p.addMark(message, e.Message)
 	}
 	return kind, marshal(message)
+}
+
+// withholdsUpdate reports whether the assistant must not get e, an edit or a
+// link preview of the message with this id.
+func (p presenter) withholdsUpdate(id string, e channels.Event) bool {
+	as, shown := p.shown.get(id)
+	if !shown {
+		// A link preview has no verdict, and repeats the whole of a message that may
+		// have been withheld.
+		return e.Message == nil
+	}
+	// Client libraries apply an update to their copy of the message. That would take
+	// the mark off, in discord.py even before the assistant's handler has run.
+	return as == marked
 }
 
 // hush keeps chatter from waking assistants that take "@everyone", or a role

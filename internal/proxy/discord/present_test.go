@@ -83,6 +83,17 @@ func TestALinkPreviewRevealsNothingWithheld(t *testing.T) {
 	}
 }
 
+func TestNoUpdateTakesTheMarkOff(t *testing.T) {
+	r := newRig(t, proxy.MarkHidden)
+	a := r.connect(usual)
+	id := r.chat.Say(fake.Alice, "wake https://example.com/")
+	r.chat.Unfurl(id)
+	r.chat.Edit(id, "read https://example.com/")
+	r.chat.Say(fake.Bob, "next")
+	a.hear("wake https://example.com/")
+	a.hear("next")
+}
+
 func TestWhatPassesLateComesAsANewMessage(t *testing.T) {
 	for text, pass := range map[string]func(chat *fake.Server, id string){
 		"wake now": func(chat *fake.Server, id string) { chat.Edit(id, "wake now") },

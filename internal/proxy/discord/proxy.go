@@ -36,9 +36,8 @@ type Proxy struct {
 	Config
 	hosts   []fileHost
 	aliases *aliases
-	// shown has the ids of the messages that the assistant was last given, and
-	// whether each was hushed.
-	shown *recent[bool]
+	// shown has the messages that the assistant was last given, by id.
+	shown *recent[form]
 	// callers has the addresses from which the token last came.
 	callers *recent[struct{}]
 
@@ -57,7 +56,7 @@ func New(cfg Config) *Proxy {
 	cfg.Log = cmp.Or(cfg.Log, slog.Default())
 	p := &Proxy{
 		Config: cfg, hosts: fileHosts(cfg.Client), aliases: newAliases(),
-		shown: newRecent[bool](10_000), callers: newRecent[struct{}](16),
+		shown: newRecent[form](10_000), callers: newRecent[struct{}](16),
 	}
 	p.open, p.shut = context.WithCancelCause(context.Background())
 	cfg.Client.Observe(observer{p})
