@@ -23,18 +23,19 @@ type Op int
 
 // The gateway's opcodes.
 const (
-	OpDispatch       Op = 0
-	OpHeartbeat      Op = 1
-	OpIdentify       Op = 2
-	OpPresence       Op = 3
-	OpVoiceState     Op = 4
-	OpResume         Op = 6
-	OpReconnect      Op = 7
-	OpRequestMembers Op = 8
-	OpInvalidSession Op = 9
-	OpHello          Op = 10
-	OpHeartbeatAck   Op = 11
-	OpRequestSounds  Op = 31
+	OpDispatch        Op = 0
+	OpHeartbeat       Op = 1
+	OpIdentify        Op = 2
+	OpPresence        Op = 3
+	OpVoiceState      Op = 4
+	OpResume          Op = 6
+	OpReconnect       Op = 7
+	OpRequestMembers  Op = 8
+	OpInvalidSession  Op = 9
+	OpHello           Op = 10
+	OpHeartbeatAck    Op = 11
+	OpRequestSounds   Op = 31
+	OpRequestChannels Op = 43
 )
 
 // The gateway's close codes.

@@ -173,6 +173,16 @@ func TestPresenceOutlivesDiscordsSession(t *testing.T) {
 	}
 }
 
+func TestRequestsReachDiscord(t *testing.T) {
+	r := newRig(t, proxy.MarkHidden)
+	a := r.connect(usual)
+	for _, op := range []int{4, 31, 43} { // join a voice channel, list sounds, describe channels
+		a.send(discordapi.Op(op), fake.Object{"guild_id": fake.GuildID})
+		a.beat(a.seq)
+		r.chat.WaitFrames(op, 1)
+	}
+}
+
 func TestDiscordsFaults(t *testing.T) {
 	r := newRig(t, proxy.MarkHidden)
 	a := r.connect(usual)
@@ -236,6 +246,7 @@ func TestALateAssistantLearnsTheServerAsItIsNow(t *testing.T) {
 	r.chat.NewThread(news, "plans")
 	in("CHANNEL_UPDATE", fake.Object{"id": news, "name": "olds"})
 	in("CHANNEL_PINS_UPDATE", fake.Object{"channel_id": news})
+	in("CHANNEL_INFO", fake.Object{"channels": []fake.Object{{"id": news}}})
 	in("CHANNEL_DELETE", fake.Object{"id": fake.ChannelID})
 	in("GUILD_ROLE_CREATE", fake.Object{"role": fake.Object{"id": "99", "name": "guests"}})
 	in("GUILD_ROLE_DELETE", fake.Object{"role_id": fake.TeamRoleID})

@@ -142,7 +142,8 @@ func (k *socket) handle(data []byte) error {
 			return closing{discordapi.CloseIdentifiedTwice, "Already authenticated."}
 		}
 		k.logins <- l
-	case discordapi.OpPresence, discordapi.OpVoiceState, discordapi.OpRequestMembers, discordapi.OpRequestSounds:
+	case discordapi.OpPresence, discordapi.OpVoiceState,
+		discordapi.OpRequestMembers, discordapi.OpRequestSounds, discordapi.OpRequestChannels:
 		if !k.loggedIn.Load() {
 			return closing{discordapi.CloseNotIdentified, "Not authenticated."}
 		}

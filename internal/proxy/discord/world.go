@@ -105,6 +105,7 @@ func (g *guild) apply(kind string, e object) {
 		e = parseObject(e["role"])
 	}
 	switch id := cmp.Or(e.text(listIDs[list]...), e.text("role_id")); {
+	case id == "": // it names no single item, like CHANNEL_INFO
 	case verb == "_DELETE", verb == "_REMOVE",
 		list == "voice_states" && !e.has("channel_id"), list == "presences" && e.text("status") == "offline":
 		delete(g.lists[list], id)
