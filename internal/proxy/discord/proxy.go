@@ -111,7 +111,9 @@ func (p *Proxy) call(w http.ResponseWriter, r *http.Request, route string) {
 }
 
 // admits checks the token. Clients answer interactions and use webhooks without
-// it, which is allowed from this machine and from wherever it has been shown.
+// it, as those URLs hold a secret that Discord checks. The relay adds no token, but
+// strangers' failed calls would count towards Discord's ban of our address. So such
+// calls must come from this machine, or from where the token has been shown.
 func (p *Proxy) admits(r *http.Request, route string) bool {
 	if token := r.Header.Get("Authorization"); token != "" {
 		return p.authenticate(token, caller(r))
@@ -128,9 +130,15 @@ func (p *Proxy) authenticate(token string, from netip.Addr) bool {
 	return ok
 }
 
+// caller returns the address that a request comes from. A reverse proxy on this
+// machine would make every caller loopback, so the address that it adds counts.
 func caller(r *http.Request) netip.Addr {
-	address, _ := netip.ParseAddrPort(r.RemoteAddr)
-	return address.Addr().Unmap()
+	peer, _ := netip.ParseAddrPort(r.RemoteAddr)
+	address := peer.Addr().Unmap()
+	if hops := strings.Join(r.Header.Values("X-Forwarded-For"), ","); hops != "" && address.IsLoopback() {
+		address, _ = netip.ParseAddr(strings.TrimSpace(hops[strings.LastIndexByte(hops, ',')+1:]))
+	}
+	return address.Unmap()
 }
 
 // baseURL returns the proxy's URL as the caller wrote it, which may be all that

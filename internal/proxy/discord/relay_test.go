@@ -52,17 +52,27 @@ func TestRoutes(t *testing.T) {
 }
 
 func TestAnotherMachineMustHaveShownTheToken(t *testing.T) {
-	r := newRig(t, proxy.MarkHidden)
-	call := func(method, route, token string) int {
-		req, w := httptest.NewRequest(method, "/api/v10"+route, strings.NewReader(`{"content":"hi"}`)), httptest.NewRecorder()
-		req.Header.Set("Authorization", token)
-		r.proxy.ServeHTTP(w, req) // as if from an address that is not loopback
-		return w.Code
-	}
-	const followUp = "/webhooks/" + fake.BotID + "/interaction-token"
-	got := fmt.Sprint(call("POST", followUp, ""), call("GET", "/gateway/bot", "Bot "+fake.Token), call("POST", followUp, ""))
-	if got != "401 200 200" {
-		t.Errorf("got the statuses %s", got)
+	// The requests go straight to the handler, so no address here is ever dialled.
+	for _, tt := range []struct{ peer, forwardedFor, want string }{
+		{"127.0.0.1:1", "", "200 200 200"},
+		{"192.0.2.1:1", "", "401 200 200"},
+		{"192.0.2.1:1", "127.0.0.1", "401 200 200"},
+		{"127.0.0.1:1", "127.0.0.1, 192.0.2.1", "401 200 200"}, // through a reverse proxy
+	} {
+		r := newRig(t, proxy.MarkHidden)
+		call := func(method, route, token string) int {
+			req, w := httptest.NewRequest(method, "/api/v10"+route, strings.NewReader(`{"content":"hi"}`)), httptest.NewRecorder()
+			req.RemoteAddr = tt.peer
+			req.Header.Set("Authorization", token)
+			req.Header.Set("X-Forwarded-For", tt.forwardedFor)
+			r.proxy.ServeHTTP(w, req)
+			return w.Code
+		}
+		const followUp = "/webhooks/" + fake.BotID + "/interaction-token"
+		got := fmt.Sprint(call("POST", followUp, ""), call("GET", "/gateway/bot", "Bot "+fake.Token), call("POST", followUp, ""))
+		if got != tt.want {
+			t.Errorf("from %s for %q got the statuses %s, want %s", tt.peer, tt.forwardedFor, got, tt.want)
+		}
 	}
 }
 
