@@ -61,7 +61,12 @@ func (p *Proxy) listen(resp *http.Response) error {
 		io.Reader
 		io.Closer
 	}{io.MultiReader(bytes.NewReader(body), resp.Body), resp.Body}
+	p.hear(body)
+	return nil
+}
 
+// hear records the messages in a call's answer.
+func (p *Proxy) hear(body []byte) {
 	var answer struct {
 		Result json.RawMessage `json:"result"`
 	}
@@ -71,13 +76,13 @@ func (p *Proxy) listen(resp *http.Response) error {
 		results = []json.RawMessage{answer.Result}
 	}
 	for _, result := range results {
-		if m, err := botapi.ParseMessage(result, p.me); err == nil {
+		// The id is 0 if the chat does not see the message: it is ephemeral, or only scheduled.
+		if m, err := botapi.ParseMessage(result, p.me); err == nil && m.ID != "0" {
 			// As an anonymous admin, the bot posts under the chat's name.
 			m.Sender = channels.Sender{ID: p.me.ID, Name: p.me.Name, Handle: p.me.Handle, Role: channels.Assistant}
 			p.feed.Said(m)
 		}
 	}
-	return nil
 }
 
 // hangUp gives the client a network error for a network error. An answer of our

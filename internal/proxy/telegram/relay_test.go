@@ -68,6 +68,16 @@ func TestWhatTheAssistantSaysIsHeard(t *testing.T) {
 	}
 }
 
+func TestAnEphemeralAnswerIsNotHeard(t *testing.T) {
+	r := &rig{t: t}
+	p := &Proxy{me: me, feed: r}
+	p.hear([]byte(`{"result":{"message_id":0,"ephemeral_message_id":7,"chat":{"id":-1001},"text":"only for Lera"}}`))
+	p.hear([]byte(`{"result":[{"message_id":1,"chat":{"id":-1001},"text":"for all"}]}`))
+	if len(r.said) != 1 || r.said[0].Text != "for all" {
+		t.Errorf("heard %+v", r.said)
+	}
+}
+
 func TestUpstreamFaultsReachTheClient(t *testing.T) {
 	r := newRig(t, proxy.MarkHidden)
 	for want, f := range map[string]fake.Fault{`"retry_after":1`: fake.Flood, "<h1>Bad Gateway": fake.BadGateway, "EOF": fake.Cut} {
