@@ -1,6 +1,7 @@
 package web
 
 import (
+	"context"
 	"math"
 	"net/http"
 	"slices"
@@ -40,14 +41,8 @@ func (s *server) try(r *http.Request) (any, error) {
 		}
 		in.History = store.History(records)
 	}
-	accounts, err := s.Store.Accounts(ctx)
-	if err != nil {
+	if in.Policy.Names, err = s.withPlatformNames(ctx, in.Policy.Names, chat.Platform); err != nil {
 		return nil, err
-	}
-	for _, a := range accounts {
-		if a.Name != "" && (chat.Platform == "" || chat.Platform == a.Platform) {
-			in.Policy.Names = slices.Concat(in.Policy.Names, []string{a.Name, a.Handle})
-		}
 	}
 
 	m := transcript.Assistant{Names: in.Policy.Names}.Typed(body.Text)
@@ -59,4 +54,19 @@ func (s *server) try(r *http.Request) (any, error) {
 	}
 	in.Messages = []channels.Message{m}
 	return s.viewMessage(body.Chat, &gate.Entry{Message: m, Verdict: s.Pipeline.Settings().Gate.Judge(ctx, in)}), nil
+}
+
+// withPlatformNames adds the bot's name and handle on a platform, or on all for "".
+// It must agree with the pipeline, since the model is shown the list.
+func (s *server) withPlatformNames(ctx context.Context, names []string, platform string) ([]string, error) {
+	accounts, err := s.Store.Accounts(ctx)
+	names = slices.Clip(names)
+	for _, a := range accounts {
+		for _, name := range []string{a.Name, a.Handle} {
+			if name != "" && !slices.Contains(names, name) && (platform == "" || platform == a.Platform) {
+				names = append(names, name)
+			}
+		}
+	}
+	return names, err
 }

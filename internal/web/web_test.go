@@ -23,6 +23,7 @@ import (
 	"gatebot/internal/config"
 	"gatebot/internal/metrics"
 	"gatebot/internal/pipeline"
+	"gatebot/internal/scene"
 	"gatebot/internal/store"
 )
 
@@ -41,11 +42,12 @@ type site struct {
 	db  *store.Store
 	mux *http.ServeMux
 	seq int64
+	// state is what the model was last shown.
+	state any
 }
 
-type unsure struct{}
-
-func (unsure) Decide(_ context.Context, req decision.Request) (decision.Result, error) {
+func (s *site) Decide(_ context.Context, req decision.Request) (decision.Result, error) {
+	s.state = req.State
 	return decision.Result{Answers: map[string]decision.Answer{
 		req.Questions[0].ID: {Type: decision.Boolean, ProbabilityTrue: 0.4},
 		req.Questions[1].ID: {Type: decision.Choice, Probabilities: []float64{0.5, 0, 0.5}},
@@ -62,19 +64,19 @@ func check(t *testing.T, err error) {
 func newSite(t *testing.T) *site {
 	dir, log := t.TempDir(), slog.New(slog.DiscardHandler)
 	path := filepath.Join(dir, "config.toml")
-	check(t, os.WriteFile(path, []byte("[gate]\nsettle = '0s'\n[chats.'telegram:-2']\nreply_threshold = 0.5"), 0o600))
+	check(t, os.WriteFile(path, []byte("assistant.names = ['Jarvis']\n[gate]\nsettle = '0s'\n[chats.'telegram:-2']\nreply_threshold = 0.5"), 0o600))
 	cfg, err := config.Load(path)
 	check(t, err)
 	db, err := store.Open(t.Context(), dir, log)
 	check(t, err)
-	g := gate.New(gate.Config{Models: map[string]gate.Model{"builtin": {Provider: unsure{}}}})
+	s := &site{T: t, db: db, mux: http.NewServeMux()}
+	g := gate.New(gate.Config{Models: map[string]gate.Model{"builtin": {Provider: s}}})
 	p, err := pipeline.New(t.Context(), db, nil, pipeline.Settings{Config: cfg, Gate: g}, metrics.New(), log)
 	check(t, err)
 	t.Cleanup(func() {
 		p.Close(context.Background())
 		check(t, db.Close())
 	})
-	s := &site{T: t, db: db, mux: http.NewServeMux()}
 	Mount(s.mux, Config{Store: db.Reader, Pipeline: p, Key: key, Host: "127.0.0.1", URL: &url.URL{Scheme: "https", Host: "gate.example:443"}, Log: log})
 	return s
 }
@@ -342,4 +344,13 @@ func TestTryUsesTheChatsPolicyAndHistoryAndStoresNothing(t *testing.T) {
 		s.want(ask[messageView](s, "POST /api/try", body).Verdict.Reason, want)
 	}
 	s.want(len(s.messages("")), 2)
+}
+
+func TestTryShowsTheModelEachNameOnce(t *testing.T) {
+	s := newSite(t)
+	s.db.SaveIdentity("telegram", channels.Identity{Name: "Jarvis", Handle: "jarvis_bot"})
+	s.db.SaveIdentity("discord", channels.Identity{Name: "Friday", Handle: "friday_bot"})
+	s.add(family, "hi", scored(0))
+	ask[messageView](s, "POST /api/try", `{"text":"at 9","chat":"telegram:-1"}`)
+	s.want(s.state.(*scene.Scene).Assistant, []string{"Jarvis", "jarvis_bot"})
 }
