@@ -1,28 +1,71 @@
-// Package discord is a bot account on Discord, as a [channels.Channel].
+// Package discord receives and sends as a Discord bot, over the gateway.
 package discord
 
 import (
+	"cmp"
+	"context"
+	"io"
 	"log/slog"
 
 	"gatebot/channels"
 	"gatebot/internal/discordapi"
 )
 
-// Config says which bot to be.
+// Config sets up a Channel.
 type Config struct {
 	// Token is the bot's token, from the developer portal.
 	Token string
 	// APIURL is the REST root with no version. Empty means "https://discord.com/api".
 	APIURL string
-	// Log gets warnings, never a token or chat text. Nil discards them.
+	// Log gets warnings, never a token or chat text. Nil means slog.Default.
 	Log *slog.Logger
 }
 
-// New returns the channel. It checks c but makes no request.
-func New(c Config) (channels.Channel, error) {
-	client, err := discordapi.New(c.Token, c.APIURL, c.Log)
+// A Channel is one Discord bot.
+type Channel struct {
+	// The client is not embedded, as it also has methods that are only for the proxy.
+	client *discordapi.Client
+}
+
+var _ channels.Channel = (*Channel)(nil)
+
+// New checks the config. It makes no request.
+func New(cfg Config) (*Channel, error) {
+	client, err := discordapi.New(cfg.Token, cfg.APIURL, cmp.Or(cfg.Log, slog.Default()))
 	if err != nil {
 		return nil, err
 	}
-	return client, nil
+	return &Channel{client}, nil
+}
+
+// Identify checks the token and says whose it is.
+func (c *Channel) Identify(ctx context.Context) (channels.Identity, error) {
+	return c.client.Identify(ctx)
+}
+
+// Receive hands messages, edits, deletes, reactions and votes to accept. Each
+// new gateway session begins with the messages sent since cursor.
+func (c *Channel) Receive(ctx context.Context, cursor string, accept func(context.Context, channels.Batch) error) error {
+	return c.client.Receive(ctx, cursor, accept)
+}
+
+// Problem says why Receive gets no events, or is nil. One lost socket is no problem.
+func (c *Channel) Problem() error { return c.client.Problem() }
+
+// Split cuts Markdown into pieces that each fit one message.
+func (c *Channel) Split(markdown string) []string { return c.client.Split(markdown) }
+
+// Send posts one message and returns its id.
+func (c *Channel) Send(ctx context.Context, p channels.Post) (string, error) {
+	return c.client.Send(ctx, p)
+}
+
+// Typing shows the typing sign for ten seconds.
+func (c *Channel) Typing(ctx context.Context, chat channels.Chat) error {
+	return c.client.Typing(ctx, chat)
+}
+
+// Open downloads an attachment.
+func (c *Channel) Open(ctx context.Context, m channels.Media) (io.ReadCloser, error) {
+	return c.client.Open(ctx, m)
 }

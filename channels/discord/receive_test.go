@@ -85,13 +85,12 @@ func TestABrokenSocketIsResumed(t *testing.T) {
 
 func TestAnOutageIsReportedUntilItEnds(t *testing.T) {
 	r := newRig(t).start()
-	problem := r.Channel.(interface{ Problem() error }).Problem
 	r.chat.SetDown(true)
 	r.chat.Say(fake.Alice, "during")
-	r.until("a problem", func() bool { return problem() != nil })
+	r.until("a problem", func() bool { return r.Problem() != nil })
 	r.chat.SetDown(false)
 	r.want("during")
-	r.until("the problem to end", func() bool { return problem() == nil })
+	r.until("the problem to end", func() bool { return r.Problem() == nil })
 	if n := strings.Count(r.logged(), "level=WARN"); n != 1 {
 		t.Errorf("want one warning, got:\n%s", r.logged())
 	}

@@ -23,7 +23,7 @@ const patience = time.Minute
 // A rig is a channel on a fake Discord. Like the pipeline, it keeps the cursor
 // and the events' keys from one run to the next.
 type rig struct {
-	channels.Channel
+	*discord.Channel
 	t    *testing.T
 	chat *fake.Server
 

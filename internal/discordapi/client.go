@@ -1,5 +1,5 @@
 // Package discordapi is gatebot's one connection to Discord. It is the channel
-// that package channels/discord hands out, and it lets the proxy share that
+// that package channels/discord wraps, and it lets the proxy share that
 // channel's gateway session.
 //
 // REST calls go through discordgo, which tracks the rate-limit buckets. The
