@@ -18,30 +18,30 @@ const (
 	KindEdit    = "edited_message"
 )
 
-// An Update is one element of getUpdates' result, cut up but not yet read.
-type Update struct {
-	ID      int64
-	Kind    string
-	Payload json.RawMessage
+// An envelope is one element of getUpdates' result, with its payload not yet read.
+type envelope struct {
+	id      int64
+	kind    string
+	payload json.RawMessage
 }
 
-// SplitUpdate finds an update's id and kind, also a kind that is new to us.
-func SplitUpdate(raw []byte) (Update, error) {
+// splitUpdate finds an update's id and kind, also a kind that is new to us.
+func splitUpdate(raw []byte) (envelope, error) {
 	var fields map[string]json.RawMessage
 	if json.Unmarshal(raw, &fields) != nil {
-		return Update{}, errors.New("it is not a JSON object")
+		return envelope{}, errors.New("it is not a JSON object")
 	}
 	id, err := strconv.ParseInt(string(fields["update_id"]), 10, 64)
 	if err != nil {
-		return Update{}, errors.New("it has no update_id")
+		return envelope{}, errors.New("it has no update_id")
 	}
-	u := Update{ID: id}
+	u := envelope{id: id}
 	for name, value := range fields {
 		if name == KindMessage || name == KindEdit {
-			return Update{id, name, value}, nil
+			return envelope{id, name, value}, nil
 		}
-		if value[0] == '{' && (u.Kind == "" || name < u.Kind) {
-			u.Kind, u.Payload = name, value
+		if value[0] == '{' && (u.kind == "" || name < u.kind) {
+			u.kind, u.payload = name, value
 		}
 	}
 	return u, nil
@@ -50,32 +50,32 @@ func SplitUpdate(raw []byte) (Update, error) {
 // ParseUpdate turns an update into an event for the bot me. It returns the
 // update's id even with an error, if it could be read. Errors quote no text.
 func ParseUpdate(raw []byte, me channels.Identity) (channels.Event, int64, error) {
-	u, err := SplitUpdate(raw)
+	u, err := splitUpdate(raw)
 	if err != nil {
 		return channels.Event{}, 0, err
 	}
 	// Keys name the bot, since each bot has its own update and message ids.
-	e := channels.Event{Key: me.ID + ":update:" + decimal(u.ID), Kind: u.Kind, Raw: raw}
-	if u.Kind != KindMessage && u.Kind != KindEdit {
-		e.Chat, e.UserID = locate(u.Payload)
-		return e, u.ID, nil
+	e := channels.Event{Key: me.ID + ":update:" + decimal(u.id), Kind: u.kind, Raw: raw}
+	if u.kind != KindMessage && u.kind != KindEdit {
+		e.Chat, e.UserID = locate(u.payload)
+		return e, u.id, nil
 	}
-	m, err := decodeMessage(u.Payload)
+	m, err := decodeMessage(u.payload)
 	if err != nil {
-		return channels.Event{}, u.ID, err
+		return channels.Event{}, u.id, err
 	}
 	said := m.convert(me)
 	e.Chat, e.UserID, e.Move = said.Chat, said.Sender.ID, m.move()
-	if u.Kind == KindMessage && m.ID != 0 {
+	if u.kind == KindMessage && m.ID != 0 {
 		e.Key = me.ID + ":message:" + said.Chat.ID + ":" + said.ID
 	}
-	if u.Kind == KindEdit {
+	if u.kind == KindEdit {
 		said.Edited = cmp.Or(unixTime(m.EditDate), said.Time, unixTime(1))
 	}
 	if m.hasContent() && said.Sender.Role != channels.Assistant {
 		e.Message = &said
 	}
-	return e, u.ID, nil
+	return e, u.id, nil
 }
 
 // ParseMessage reads a Message, as the methods that send and edit return it.

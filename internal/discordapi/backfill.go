@@ -33,14 +33,14 @@ type gap struct {
 	// unknown says that the server has yet to list its channels.
 	unknown bool
 	// end is the server's newest message then. Later ones arrive live.
-	end     Snowflake
+	end     snowflake
 	sources []*source
 }
 
 // A source is a channel with history left to fetch.
 type source struct {
 	id    string
-	after Snowflake
+	after snowflake
 	done  bool
 }
 
@@ -53,7 +53,7 @@ func (r *receiver) sessionBegan(data []byte) {
 	for _, g := range session.Guilds {
 		r.gaps[g.ID] = &gap{unknown: true}
 	}
-	maps.DeleteFunc(r.cursor.Guilds, func(id string, _ Snowflake) bool { return r.gaps[id] == nil })
+	maps.DeleteFunc(r.cursor.Guilds, func(id string, _ snowflake) bool { return r.gaps[id] == nil })
 	for id, mark := range r.cursor.Private {
 		r.gaps[id] = &gap{private: true, sources: []*source{{id: id, after: mark}}}
 	}
@@ -76,7 +76,7 @@ func (r *receiver) guildArrived(data []byte) {
 	mark, known := r.cursor.Guilds[g.ID]
 	if !known {
 		mark = missed.end
-		if joined := SnowflakeAt(g.Joined); r.horizon > 0 && joined > r.horizon {
+		if joined := snowflakeAt(g.Joined); r.horizon > 0 && joined > r.horizon {
 			mark = joined // the bot was added while we were away
 		}
 	}

@@ -15,15 +15,15 @@ const (
 	maxPrivateChats = 100
 	// overlap is how far a server's mark trails its newest message, as two of its
 	// channels may deliver slightly out of order.
-	overlap = Snowflake(2*time.Second/time.Millisecond) << 22
+	overlap = snowflake(2*time.Second/time.Millisecond) << 22
 )
 
 // A cursor has a mark for each server and private chat, by id. Every message
 // there up to the mark has been accepted, or came before gatebot first ran.
 type cursor struct {
 	Version int                  `json:"v"`
-	Guilds  map[string]Snowflake `json:"guilds"`
-	Private map[string]Snowflake `json:"private"`
+	Guilds  map[string]snowflake `json:"guilds"`
+	Private map[string]snowflake `json:"private"`
 }
 
 // parseCursor returns an empty cursor, and false, for one that it cannot read.
@@ -32,7 +32,7 @@ func parseCursor(text string) (cursor, bool) {
 	if json.Unmarshal([]byte(text), &c) == nil && c.Version == cursorVersion && c.Guilds != nil && c.Private != nil {
 		return c, true
 	}
-	return cursor{Version: cursorVersion, Guilds: map[string]Snowflake{}, Private: map[string]Snowflake{}}, text == ""
+	return cursor{Version: cursorVersion, Guilds: map[string]snowflake{}, Private: map[string]snowflake{}}, text == ""
 }
 
 func (c cursor) String() string {
@@ -40,9 +40,9 @@ func (c cursor) String() string {
 	return string(text)
 }
 
-func (c cursor) newest() Snowflake {
-	var newest Snowflake
-	for _, marks := range []map[string]Snowflake{c.Guilds, c.Private} {
+func (c cursor) newest() snowflake {
+	var newest snowflake
+	for _, marks := range []map[string]snowflake{c.Guilds, c.Private} {
 		for _, mark := range marks {
 			newest = max(newest, mark)
 		}
@@ -50,13 +50,13 @@ func (c cursor) newest() Snowflake {
 	return newest
 }
 
-func (c cursor) advanceGuild(id string, to Snowflake) {
+func (c cursor) advanceGuild(id string, to snowflake) {
 	if mark, known := c.Guilds[id]; known {
 		c.Guilds[id] = max(mark, to)
 	}
 }
 
-func (c cursor) advancePrivate(id string, to Snowflake) {
+func (c cursor) advancePrivate(id string, to snowflake) {
 	c.Private[id] = max(c.Private[id], to)
 	if len(c.Private) > maxPrivateChats {
 		delete(c.Private, slices.MinFunc(slices.Collect(maps.Keys(c.Private)), func(a, b string) int {

@@ -17,7 +17,7 @@ func TestNewSessionsSlowDownBeforeTheAllowanceEnds(t *testing.T) {
 func TestTheCursorForgetsTheQuietestPrivateChat(t *testing.T) {
 	c, _ := parseCursor("")
 	for i := range maxPrivateChats {
-		c.advancePrivate(fmt.Sprint(i), Snowflake(i+1))
+		c.advancePrivate(fmt.Sprint(i), snowflake(i+1))
 	}
 	c.advancePrivate("0", 1000)
 	c.advancePrivate("new", 1001)

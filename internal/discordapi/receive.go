@@ -37,7 +37,7 @@ func (c *Client) Receive(ctx context.Context, saved string, accept func(context.
 	queue := make(chan dispatch, queueSize)
 	r := &receiver{
 		Client: c, accept: accept, cursor: position, saved: position.String(),
-		newest: map[string]Snowflake{}, gaps: map[string]*gap{},
+		newest: map[string]snowflake{}, gaps: map[string]*gap{},
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return (&gateway{Client: c, out: queue}).run(ctx) })
@@ -53,9 +53,9 @@ type receiver struct {
 
 	cursor cursor
 	saved  string               // the cursor as last accepted
-	newest map[string]Snowflake // the latest live message of each server
+	newest map[string]snowflake // the latest live message of each server
 	// horizon is the newest mark there was when this session began.
-	horizon Snowflake
+	horizon snowflake
 	// gaps has the servers and private chats, by id, whose marks must not move.
 	gaps map[string]*gap
 	// retry is set while a failed backfill waits for its next try.
@@ -138,7 +138,7 @@ func (r *receiver) add(ctx context.Context, d dispatch) {
 }
 
 // parse returns an event and its message's id. It warns of one that is malformed.
-func (c *Client) parse(ctx context.Context, d dispatch) (e channels.Event, id Snowflake, ok bool) {
+func (c *Client) parse(ctx context.Context, d dispatch) (e channels.Event, id snowflake, ok bool) {
 	m, err := decodeMessage(d.data)
 	if err == nil {
 		if m.Guild != "" {

@@ -77,28 +77,28 @@ const freeIntents = discordgo.IntentsAllWithoutPrivileged | IntentGuildPolls | I
 // restart: messages, edits, deletes, reactions and votes.
 func stored(kind string) bool { return strings.HasPrefix(kind, "MESSAGE_") }
 
-// A Snowflake is an id as a number. Its high bits are the time it was made.
-type Snowflake uint64
+// A snowflake is an id as a number. Its high bits are the time it was made.
+type snowflake uint64
 
 const snowflakeEpoch = 1420070400000 // 2015, in Unix milliseconds
 
-// SnowflakeAt returns the lowest id that could be made at t.
-func SnowflakeAt(t time.Time) Snowflake {
-	return Snowflake(max(t.UnixMilli()-snowflakeEpoch, 0)) << 22
+// snowflakeAt returns the lowest id that could be made at t.
+func snowflakeAt(t time.Time) snowflake {
+	return snowflake(max(t.UnixMilli()-snowflakeEpoch, 0)) << 22
 }
 
 // parseSnowflake returns zero for what is no id.
-func parseSnowflake(id string) Snowflake {
+func parseSnowflake(id string) snowflake {
 	n, err := strconv.ParseUint(id, 10, 64)
 	if err != nil {
 		return 0
 	}
-	return Snowflake(n)
+	return snowflake(n)
 }
 
-func (s Snowflake) time() time.Time { return time.UnixMilli(int64(s>>22) + snowflakeEpoch).UTC() }
+func (s snowflake) time() time.Time { return time.UnixMilli(int64(s>>22) + snowflakeEpoch).UTC() }
 
-func (s Snowflake) String() string { return strconv.FormatUint(uint64(s), 10) }
+func (s snowflake) String() string { return strconv.FormatUint(uint64(s), 10) }
 
 type user struct {
 	ID         string `json:"id"`
