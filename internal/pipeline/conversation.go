@@ -2,12 +2,10 @@ package pipeline
 
 import (
 	"container/list"
-	"math"
 	"time"
 
 	"gatebot/gate"
 	"gatebot/internal/shelf"
-	"gatebot/internal/store"
 )
 
 // A conversation is a chat, topic or thread. One goroutine at a time works on
@@ -24,12 +22,15 @@ type conversation struct {
 	working bool
 	alarm   *time.Timer
 	idle    *list.Element
+	// cached is the weight of the history that it kept in memory when it last rested.
+	cached int
 
 	// The rest belongs to the working goroutine.
+	// history is whole only after load.
 	history gate.History
 	loaded  bool
-	// shelved stands in for the history while that is on the shelf.
-	shelved *shelf.Ticket
+	// place holds the history while that is on the shelf.
+	place shelf.Place
 	// seen is the last Seq that each agent has been shown.
 	seen map[string]int64
 	// drafts are the turns to come, in the order of their first messages.
@@ -61,8 +62,8 @@ func (c *conversation) poke() {
 }
 
 func (c *conversation) work() {
+	growStack()
 	for c.await(c.platform) {
-		c.unshelve()
 		c.mu.Lock()
 		if tasks := c.tasks; tasks != nil { // first, as they may change the inbox
 			c.tasks = nil
@@ -119,52 +120,6 @@ func (c *conversation) rest() bool {
 	}
 	c.working = false
 	return true
-}
-
-// shelve takes the history out of memory, if the conversation is about to go
-// idle and there is no room for it.
-func (c *conversation) shelve() {
-	c.mu.Lock()
-	stays := len(c.inbox)+len(c.tasks)+len(c.drafts)+len(c.busy) > 0 || c.conversations.hasRoom(c.history)
-	c.mu.Unlock()
-	if stays {
-		return
-	}
-	if c.loaded {
-		c.shelved = c.conversations.shelf.Put(c.history)
-	}
-	c.history, c.loaded = nil, false
-}
-
-func (c *conversation) unshelve() {
-	if c.shelved != nil {
-		c.history, c.loaded = c.conversations.shelf.Take(c.shelved)
-		c.shelved = nil
-	}
-}
-
-// load reads the history from the store, unless that is done. Messages that
-// were handled while it could not be read stay at its end.
-func (c *conversation) load() error {
-	if c.loaded {
-		return nil
-	}
-	const enough = 60 // a full history, and some commands among it
-	records, err := c.store.Recent(c.ctx, c.key, math.MaxInt64, enough)
-	if err != nil {
-		return err
-	}
-	history := store.History(records)
-	for _, e := range c.history {
-		if history.Find(e.Message.Chat, e.Message.ID) == nil {
-			history = history.Add(e)
-		}
-	}
-	c.history, c.loaded = history, true
-	for _, r := range records {
-		c.markSeen(r.Agent, r.Through)
-	}
-	return nil
 }
 
 func (c *conversation) markSeen(agent string, through int64) {

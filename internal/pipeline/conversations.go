@@ -9,9 +9,9 @@ import (
 )
 
 const (
-	// maxCached bounds the bytes of history that idle conversations keep in
+	// maxCached bounds the bytes of history that resting conversations keep in
 	// memory. The rest goes on the shelf.
-	maxCached = 2 << 20
+	maxCached = 1 << 20
 	// maxIdle and maxIdlers bound the idle conversations. One that is evicted
 	// has to read the store again.
 	maxIdle   = 10 * time.Minute
@@ -31,7 +31,6 @@ type conversations struct {
 type idler struct {
 	*conversation
 	since time.Time
-	bytes int
 }
 
 func newConversations(dataDir string) *conversations {
@@ -49,21 +48,31 @@ func (p *Pipeline) conversation(pl *platform, key string) *conversation {
 }
 
 func (cs *conversations) markBusy(c *conversation) {
+	cs.uncache(c)
 	if c.idle != nil {
-		cs.cached -= cs.idle.Remove(c.idle).(idler).bytes
+		cs.idle.Remove(c.idle)
 		c.idle = nil
 	}
 }
 
 func (cs *conversations) busy() int { return len(cs.byKey) - cs.idle.Len() }
 
-// hasRoom reports whether an idle conversation may keep its history in memory.
-func (cs *conversations) hasRoom(h gate.History) bool { return cs.cached+weigh(h) <= maxCached }
+// cache reports whether a conversation may keep its history in memory while it
+// rests, and if so counts it.
+func (cs *conversations) cache(c *conversation) bool {
+	cs.uncache(c)
+	bytes := weigh(c.history)
+	if cs.cached+bytes > maxCached {
+		return false
+	}
+	cs.cached, c.cached = cs.cached+bytes, bytes
+	return true
+}
+
+func (cs *conversations) uncache(c *conversation) { cs.cached, c.cached = cs.cached-c.cached, 0 }
 
 func (cs *conversations) markIdle(c *conversation, now time.Time) {
-	bytes := weigh(c.history)
-	c.idle = cs.idle.PushBack(idler{c, now, bytes})
-	cs.cached += bytes
+	c.idle = cs.idle.PushBack(idler{c, now})
 	cs.evict(now)
 }
 
@@ -75,9 +84,7 @@ func (cs *conversations) evict(now time.Time) {
 		}
 		cs.markBusy(oldest.conversation)
 		delete(cs.byKey, oldest.key)
-		if oldest.shelved != nil {
-			cs.shelf.Discard(oldest.shelved)
-		}
+		cs.shelf.Discard(&oldest.place)
 	}
 }
 

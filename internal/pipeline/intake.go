@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"gatebot/channels"
@@ -16,7 +17,7 @@ const (
 	maxBacklog = 20_000
 	// Each busy conversation holds its history in memory. Beyond crowd of them, a
 	// batch gives way for a moment, but no longer: they may be waiting for a slow agent.
-	crowd   = 100
+	crowd   = 200
 	giveWay = 50 * time.Millisecond
 )
 
@@ -43,10 +44,11 @@ func (p *Pipeline) accept(ctx context.Context, pl *platform, batch channels.Batc
 
 	var records []*store.Record
 	for _, event := range batch.Events {
-		if r := p.admit(ctx, pl, event); r != nil {
+		if r := p.admit(pl, event); r != nil {
 			records = append(records, r)
 		}
 	}
+	records = p.unstored(ctx, pl, records)
 	proxied := p.Settings().Config.Proxy() != ""
 
 	p.mu.Lock()
@@ -66,9 +68,9 @@ func (p *Pipeline) accept(ctx context.Context, pl *platform, batch channels.Batc
 	return p.ctx.Err()
 }
 
-// admit returns an event's record, or nil if the event is a repeat or comes
+// admit returns an event's record, or nil if the event was seen lately or comes
 // from a chat that is not allowed.
-func (p *Pipeline) admit(ctx context.Context, pl *platform, event channels.Event) *store.Record {
+func (p *Pipeline) admit(pl *platform, event channels.Event) *store.Record {
 	cfg := p.Settings().Config
 	if move := event.Move; move != nil && cfg.Policy(move.To, move.From).Allowed {
 		p.chats.move(move.From, move.To)
@@ -90,11 +92,21 @@ func (p *Pipeline) admit(ctx context.Context, pl *platform, event channels.Event
 	if !pl.keys.add(event.Key) {
 		return nil
 	}
-	// If the store cannot say, a repeat is better than a loss. Watching ctx would cost more than the query.
-	if stored, _ := p.store.Has(context.WithoutCancel(ctx), pl.name, event.Key); stored {
+	return r
+}
+
+// unstored leaves out the records that the store already has.
+func (p *Pipeline) unstored(ctx context.Context, pl *platform, records []*store.Record) []*store.Record {
+	if len(records) == 0 {
 		return nil
 	}
-	return r
+	keys := make([]string, len(records))
+	for i, r := range records {
+		keys[i] = r.Event.Key
+	}
+	// If the store cannot say, a repeat is better than a loss. A stop must not cause that.
+	stored, _ := p.store.Stored(context.WithoutCancel(ctx), pl.name, keys)
+	return slices.DeleteFunc(records, func(r *store.Record) bool { return slices.Contains(stored, r.Event.Key) })
 }
 
 func (p *Pipeline) refuse(event channels.Event) {

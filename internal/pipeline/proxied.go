@@ -46,12 +46,16 @@ func marks(settings Settings) bool {
 
 // hearAssistant adds the assistant's own message to the history.
 func (c *conversation) hearAssistant(e *gate.Entry) {
+	settings, m := c.Settings(), e.Message
+	proxied := e.Verdict.Agent == settings.Config.Proxy()
+	if !proxied && c.conversations.shelf.Add(&c.place, e) {
+		return
+	}
 	_ = c.load() // the next verdict tries again, and reports it
-	m := e.Message
 	if m.Edited.IsZero() && c.history.Find(m.Chat, m.ID) != nil {
 		return // it was stored before the history was read
 	}
-	if settings := c.Settings(); m.Edited.IsZero() && e.Verdict.Agent == settings.Config.Proxy() && marks(settings) && c.answersDropped(e) {
+	if m.Edited.IsZero() && proxied && marks(settings) && c.answersDropped(e) {
 		c.warnUnmarked.Do(func() {
 			c.log.Warn(`the proxied assistant answered a dropped message, so it is not in mention-only mode; `+
 				`turn that on in its own config, or set deliver = "filter"`, "agent", e.Verdict.Agent, "chat", c.key)

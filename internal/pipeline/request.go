@@ -7,7 +7,6 @@ import (
 
 	"gatebot/channels"
 	"gatebot/gate"
-	"gatebot/internal/config"
 	"gatebot/internal/httpx"
 	"gatebot/router"
 )
@@ -15,7 +14,7 @@ import (
 // contextFor sorts the rest of the conversation into what a turn's agent has
 // and has not seen. before is history that may have scrolled away.
 func (c *conversation) contextFor(t *turn, before gate.History) (seen, unseen []*gate.Entry) {
-	skip := make(map[int64]bool, len(c.history))
+	skip := map[int64]bool{}
 	for _, e := range t.messages {
 		skip[e.Seq] = true
 	}
@@ -25,14 +24,15 @@ func (c *conversation) contextFor(t *turn, before gate.History) (seen, unseen []
 			skip[e.Seq] = skip[e.Seq] || d.agent == t.Agent
 		}
 	}
-	entries := slices.Concat(c.history, before) // the history first, as it has the latest edits
+	entries := slices.Concat(c.history, before)
 	slices.SortStableFunc(entries, bySeq)
-	seen = make([]*gate.Entry, 0, len(c.history))
+	// Of two copies the history's stays, as it has the latest edits.
+	entries = slices.CompactFunc(entries, func(a, b *gate.Entry) bool { return a.Seq == b.Seq })
+	seen = entries[:0]
 	for _, e := range entries {
 		if skip[e.Seq] || e.Seq > t.Through {
 			continue
 		}
-		skip[e.Seq] = true
 		own := e.Message.Sender.Role == channels.Assistant && e.Verdict.Agent == t.Agent
 		if own || e.Seq <= c.seen[t.Agent] {
 			seen = append(seen, e)
@@ -41,6 +41,15 @@ func (c *conversation) contextFor(t *turn, before gate.History) (seen, unseen []
 		}
 	}
 	return seen, unseen
+}
+
+// copies returns entries that stay valid when the history goes on the shelf.
+func copies(entries []*gate.Entry) []*gate.Entry {
+	out := make([]*gate.Entry, len(entries))
+	for i, e := range entries {
+		out[i] = new(*e)
+	}
+	return out
 }
 
 // request puts a turn in the router's terms, with the attachments that the agent can use.
@@ -54,10 +63,7 @@ func (c *conversation) request(settings Settings, t *turn) router.Turn {
 		Addressed: slices.ContainsFunc(t.messages, func(e *gate.Entry) bool {
 			return e.Verdict.Reason == gate.ReasonDirect || e.Verdict.Reason == gate.ReasonFollowUp
 		}),
-		Messages: toMessages(t.messages), Unseen: toMessages(t.unseen),
-	}
-	if agent := settings.Config.Agents[t.Agent]; agent.Kind == config.KindOpenAI && agent.SessionHeader+agent.SessionField == "" {
-		request.Seen = toMessages(t.seen) // only an agent with no memory needs it
+		Messages: toMessages(t.messages), Unseen: toMessages(t.unseen), Seen: toMessages(t.seen),
 	}
 
 	f := fetcher{conversation: c, kinds: c.policy(settings, chat).Agents[t.Agent].Media}

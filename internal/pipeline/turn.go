@@ -12,6 +12,7 @@ import (
 
 	"gatebot/channels"
 	"gatebot/gate"
+	"gatebot/internal/config"
 	"gatebot/internal/store"
 )
 
@@ -30,6 +31,7 @@ type turn struct {
 	*store.Turn
 	messages []*gate.Entry
 	// seen and unseen are the rest of the conversation, as the agent stands to it.
+	// Only an agent with no memory needs seen.
 	seen, unseen []*gate.Entry
 }
 
@@ -59,9 +61,14 @@ func (c *conversation) startTurn(d *draft) {
 // launch runs a stored turn, and then frees its agent for the next.
 func (c *conversation) launch(stored *store.Turn, messages []*gate.Entry, before gate.History) {
 	t := &turn{Turn: stored, messages: messages}
-	t.seen, t.unseen = c.contextFor(t, before)
+	seen, unseen := c.contextFor(t, before)
+	t.unseen = copies(unseen)
+	if agent := c.Settings().Config.Agents[t.Agent]; agent.Kind == config.KindOpenAI && agent.SessionHeader+agent.SessionField == "" {
+		t.seen = copies(seen)
+	}
 	c.busy = append(c.busy, t.Agent)
 	c.spawn(func() {
+		growStack()
 		heir := c.run(t)
 		c.do(func() {
 			c.busy = slices.DeleteFunc(c.busy, func(agent string) bool { return agent == t.Agent })
@@ -77,6 +84,7 @@ func (c *conversation) launch(stored *store.Turn, messages []*gate.Entry, before
 
 // handOver gives a failed turn to another agent, with those that would only wait for the same fate.
 func (c *conversation) handOver(t *turn, heir string) {
+	_ = c.load() // a turn can do without context
 	for _, d := range c.drafts {
 		if d.agent == t.Agent {
 			c.reassign(d, heir)

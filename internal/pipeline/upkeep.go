@@ -77,7 +77,10 @@ func (p *Pipeline) editHistories(edit func(*conversation)) {
 	defer p.mu.Unlock()
 	p.conversations.evict(time.Now().Add(maxIdle))
 	for _, c := range p.conversations.byKey {
-		c.tasks = append(c.tasks, func() { edit(c) })
+		c.tasks = append(c.tasks, func() {
+			c.unshelve()
+			edit(c)
+		})
 		c.poke()
 	}
 }

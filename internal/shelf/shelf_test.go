@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+	"pgregory.net/rapid"
 
 	"gatebot/channels"
 	"gatebot/gate"
@@ -54,13 +56,13 @@ func TestAHistoryComesBackWhole(t *testing.T) {
 	var full gate.History
 	fill(reflect.ValueOf(&full).Elem(), 0, new(int))
 	histories := []gate.History{full, nil, {{}}}
-	for range 2 { // the second time in reused places
-		var tickets []*Ticket
-		for _, h := range histories {
-			tickets = append(tickets, s.Put(h))
+	for range 2 { // the second time in reused slots
+		places := make([]Place, len(histories))
+		for i, h := range histories {
+			s.Put(&places[i], h)
 		}
 		for i, want := range histories {
-			if got, ok := s.Take(tickets[i]); !ok || !cmp.Equal(want, got) {
+			if got, ok := s.Take(&places[i]); !ok || !cmp.Equal(want, got, cmpopts.EquateEmpty()) {
 				t.Errorf("%v (-want +got):\n%s", ok, cmp.Diff(want, got))
 			}
 		}
@@ -71,19 +73,59 @@ func TestAHistoryComesBackWhole(t *testing.T) {
 	}
 }
 
+// Entries are reused, and their bytes too, so nothing of one history may show in another.
+func TestHistoriesGrowAsTheyWouldInMemory(t *testing.T) {
+	s := New(t.TempDir())
+	defer s.Close()
+	rapid.Check(t, func(t *rapid.T) {
+		var places [3]Place
+		var want [3]gate.History
+		for i := range places {
+			s.Put(&places[i], nil)
+			defer s.Discard(&places[i])
+		}
+		for seq := range rapid.Int64Range(1, 300).Draw(t, "messages") {
+			e := &gate.Entry{Seq: seq, Message: channels.Message{ID: fmt.Sprint(seq), Text: fmt.Sprint("text ", seq)}}
+			switch rapid.IntRange(0, 3).Draw(t, "kind") {
+			case 0:
+				fill(reflect.ValueOf(e).Elem(), 0, new(int(seq)))
+				e.Message.Edited = time.Time{}
+			case 1:
+				e.Message.ID, e.Message.Edited = fmt.Sprint(seq-3), time.Unix(seq, 0)
+			}
+			i := rapid.IntRange(0, len(places)-1).Draw(t, "chat")
+			if rapid.Bool().Draw(t, "unread") && s.Add(&places[i], e) {
+				want[i] = want[i].Add(e)
+				continue
+			}
+			got, ok := s.Take(&places[i])
+			if !ok || len(got)+len(want[i]) > 0 && !reflect.DeepEqual(got, want[i]) {
+				t.Fatalf("%v (-want +got):\n%s", ok, cmp.Diff(want[i], got))
+			}
+			s.Put(&places[i], got.Add(e))
+			want[i] = want[i].Add(e)
+		}
+	})
+}
+
 func TestAShelfSaysWhenItHasNoHistory(t *testing.T) {
 	s := New(t.TempDir())
 	defer s.Close()
-	before := s.Put(gate.History{{Seq: 1}})
+	var cleared, small, large, homeless Place
+	s.Put(&cleared, gate.History{{Seq: 1}})
 	s.Clear()
-	s.Put(gate.History{{Seq: 2}})
-	if h, ok := s.Take(before); ok {
+	s.Put(&small, gate.History{{Seq: 2}})
+	if s.Add(&cleared, &gate.Entry{}) {
+		t.Error("it added to a history after Clear")
+	}
+	if h, ok := s.Take(&cleared); ok {
 		t.Errorf("got %v after Clear", h)
 	}
-	if s.Put(gate.History{{Message: channels.Message{Text: strings.Repeat("a", slotSize)}}}) != nil {
+	huge := &gate.Entry{Message: channels.Message{Text: strings.Repeat("a", slotSize)}}
+	if s.Put(&large, gate.History{huge}); large.Holds() || s.Add(&small, huge) {
 		t.Error("it took a history that does not fit")
 	}
-	if New("no such folder").Put(nil) != nil {
+	if New("no such folder").Put(&homeless, nil); homeless.Holds() {
 		t.Error("it took a history without a file")
 	}
 }

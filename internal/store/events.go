@@ -105,9 +105,10 @@ func (r *Reader) LastSeq(ctx context.Context) (int64, error) {
 	return first(ctx, r, scanOne[int64], "SELECT seq FROM sqlite_sequence WHERE name = 'events'")
 }
 
-// Has reports whether an event with this key is stored.
-func (r *Reader) Has(ctx context.Context, platform, key string) (bool, error) {
-	return first(ctx, r, scanOne[bool], "SELECT 1 FROM events WHERE key = ? AND platform = ?", key, platform)
+// Stored returns those of the keys that an event is stored under.
+func (r *Reader) Stored(ctx context.Context, platform string, keys []string) ([]string, error) {
+	return all(ctx, r, scanOne[string],
+		"SELECT key FROM events WHERE key IN (SELECT value FROM json_each(?)) AND platform = ?", toJSON(keys), platform)
 }
 
 // Record returns one record, or nil.

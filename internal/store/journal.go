@@ -19,6 +19,10 @@ const (
 	retryEvery   = time.Second
 	// linger is how long a write that nobody is in a hurry for waits for others.
 	linger = 2 * time.Millisecond
+	// A commit of floodWrites or more means a flood. The next then waits for
+	// floodPause whoever is in a hurry, as few large commits cost far less than many small.
+	floodWrites = 32
+	floodPause  = 8 * time.Millisecond
 	// checkpointEvery is how often the write-ahead log is folded in, off the path of commits.
 	checkpointEvery = time.Second
 )
@@ -119,21 +123,14 @@ func (j *journal) await(ctx context.Context, hurry bool) error {
 	if hurry && j.taken < target {
 		nudge(j.hurry)
 	}
-	patience := time.NewTimer(syncPatience)
-	defer patience.Stop()
 	for j.committed < target && j.failure == nil && ctx.Err() == nil {
-		changed, hung := j.changed, false
+		changed := j.changed
 		j.mu.Unlock()
 		select {
 		case <-changed:
 		case <-ctx.Done():
-		case <-patience.C:
-			hung = true
 		}
 		j.mu.Lock()
-		if hung && j.committed < target {
-			j.report(fmt.Errorf("a commit has taken over %s", syncPatience))
-		}
 	}
 	if j.committed >= target {
 		return nil
@@ -159,12 +156,16 @@ func (j *journal) run() {
 		case <-j.hurry:
 		case <-time.After(linger):
 		}
+		before := j.committed // only this goroutine changes it
 		for j.flush() != nil {
 			select {
 			case <-time.After(retryEvery):
 			case <-j.stop:
 				return
 			}
+		}
+		if j.committed-before >= floodWrites {
+			time.Sleep(floodPause)
 		}
 	}
 }
@@ -173,13 +174,15 @@ func (j *journal) run() {
 func (j *journal) flush() error {
 	j.mu.Lock()
 	batch, bytes, damage := j.waiting, j.bytes, j.damage
-	j.taken = j.queued
+	target := j.queued
+	j.taken = target
 	drain(j.wake)
 	drain(j.hurry)
 	j.mu.Unlock()
 	if len(batch) == 0 {
 		return nil
 	}
+	defer time.AfterFunc(syncPatience, func() { j.reportHang(target) }).Stop()
 	err := j.mendIf(damage)
 	if err == nil {
 		err = j.commit(batch)
@@ -222,6 +225,15 @@ func (j *journal) commit(batch []write) error {
 		}
 		return nil
 	})
+}
+
+// reportHang lets those who wait go on, unless target has just been committed.
+func (j *journal) reportHang(target int64) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.committed < target {
+		j.report(fmt.Errorf("a commit has taken over %s", syncPatience))
+	}
 }
 
 // report records how a commit went, and wakes Sync. The caller holds j.mu.

@@ -153,8 +153,8 @@ func TestWritesWaitOutALockedDatabase(t *testing.T) {
 	for s.Sync(t.Context()) != nil {
 		time.Sleep(20 * time.Millisecond)
 	}
-	if has, err := s.Has(t.Context(), "telegram", r.Event.Key); !has || err != nil {
-		t.Errorf("Has = %v, %v", has, err)
+	if keys, err := s.Stored(t.Context(), "telegram", []string{"other", r.Event.Key}); len(keys) != 1 || keys[0] != r.Event.Key {
+		t.Errorf("Stored = %v, %v", keys, err)
 	}
 }
 
