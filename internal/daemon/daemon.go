@@ -79,14 +79,15 @@ func Run(ctx context.Context, cfg *config.Config, reloads <-chan Reload, log *sl
 	defer d.mountForget()()
 	server := d.serve(listener)
 	d.announce(cfg)
-	var reloading sync.WaitGroup
-	reloading.Go(func() { d.reloadOn(ctx, reloads) })
+	var background sync.WaitGroup
+	background.Go(func() { d.reloadOn(ctx, reloads) })
+	background.Go(func() { paceCollector(ctx) })
 
 	err = d.receive(ctx)
 
 	stop()
 	log.Info("stopping")
-	reloading.Wait()
+	background.Wait()
 	d.drain(server)
 	return err
 }

@@ -12,6 +12,9 @@ import (
 // maxAnswer is far above any answer that could be posted in a chat.
 const maxAnswer = 4 << 20
 
+// errLate tells the endpoint's own timeout from the caller's.
+var errLate = errors.New("the agent's timeout has passed")
+
 // An Endpoint is an agent's URL, and how to call it.
 type Endpoint struct {
 	url     string
@@ -36,12 +39,11 @@ func NewEndpoint(url, key string, headers map[string]string, timeout time.Durati
 // Post sends JSON with some more headers, and returns the body of a 2xx answer.
 // The body of any other stays out of the error, as it may echo the chat or the key.
 func (e *Endpoint) Post(ctx context.Context, body []byte, headers map[string]string) ([]byte, error) {
-	late := fmt.Errorf("%s: no answer in %s; raise the agent's timeout if it needs longer", Origin(e.url), e.timeout)
-	ctx, cancel := context.WithTimeoutCause(ctx, e.timeout, late)
+	ctx, cancel := context.WithTimeoutCause(ctx, e.timeout, errLate)
 	defer cancel()
 	answer, err := e.post(ctx, body, headers)
-	if err != nil && errors.Is(context.Cause(ctx), late) {
-		return nil, late
+	if err != nil && errors.Is(context.Cause(ctx), errLate) {
+		return nil, fmt.Errorf("%s: no answer in %s; raise the agent's timeout if it needs longer", Origin(e.url), e.timeout)
 	}
 	return answer, Scrub(err)
 }

@@ -39,7 +39,9 @@ func CueCount() int { return len(new(Scene).Features().Cues) }
 
 // Features reads the scene.
 func (s *Scene) Features() Features {
-	c := s.setting()
+	r := newReader(s)
+	defer readers.Put(r)
+	c := s.setting(r)
 	f := Features{AfterAnswer: c.answer.exists() && c.answer.back <= 3}
 	f.Grams = [...][]uint32{c.message.grams(), c.request.grams(), c.answer.grams(), c.own.grams(), c.other.grams()}
 	v := make(cues, 0, 192)

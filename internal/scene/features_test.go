@@ -33,7 +33,7 @@ func TestWhoIsSpokenTo(t *testing.T) {
 		"@everyone meeting at 5":       false,
 		"so Friday, what is the time?": false,
 	} {
-		c := chat("Friday", "Callum Reid: hi", "Маша: привет", "Ann: "+text).setting()
+		c := settingOf(chat("Friday", "Callum Reid: hi", "Маша: привет", "Ann: "+text))
 		if got := c.message.toPerson(); got != want {
 			t.Errorf("%q is to a person: %t, want %t", text, got, want)
 		}
@@ -41,7 +41,7 @@ func TestWhoIsSpokenTo(t *testing.T) {
 }
 
 func TestTheSettingFindsEachPart(t *testing.T) {
-	c := chat("Friday", "Bob: how far is Oslo", "Zed: Ann, are you in?", "Friday: 400 km.", "Ann: yes", "Bob: good", "Ann: by train?").setting()
+	c := settingOf(chat("Friday", "Bob: how far is Oslo", "Zed: Ann, are you in?", "Friday: 400 km.", "Ann: yes", "Bob: good", "Ann: by train?"))
 	got := []string{c.request.Text, c.answer.Text, c.own.Text, c.other.Text, c.call.Text}
 	if diff := cmp.Diff([]string{"how far is Oslo", "400 km.", "yes", "good", "Ann, are you in?"}, got); diff != "" {
 		t.Error(diff)
@@ -66,3 +66,5 @@ func TestTheLexiconHasASectionForEachClass(t *testing.T) {
 		t.Errorf("the last section is class %d, want %d", last.main(), foreign.main())
 	}
 }
+
+func settingOf(s *Scene) *setting { return s.setting(newReader(s)) }

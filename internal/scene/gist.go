@@ -13,6 +13,7 @@ func (s *Scene) Gist() string {
 		fields = append(fields[:gistWords*2/3], fields[len(fields)-gistWords/3:]...)
 	}
 	r := newReader(s)
+	defer readers.Put(r)
 	kept := make([]string, 0, len(fields))
 	var words []word
 	for _, field := range fields {

@@ -3,6 +3,7 @@ package scene
 import (
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"gatebot/channels"
@@ -13,10 +14,18 @@ type reader struct {
 	lexicon *dictionary
 	// The words of the names of the sender, of the other members and of the assistant.
 	sender, others, assistant []string
+	// words and turns hold all that it has read.
+	words []word
+	turns []reading
 }
 
+// readers keeps their arrays, which would be most of what a decision allocates.
+var readers = sync.Pool{New: func() any { return new(reader) }}
+
+// newReader returns a reader whose readings last until it is put back in readers.
 func newReader(s *Scene) *reader {
-	r := &reader{lexicon: lexicon(), others: make([]string, 0, 2*len(s.Members))}
+	r := readers.Get().(*reader)
+	*r = reader{lexicon: lexicon(), others: r.others[:0], words: r.words[:0], turns: r.turns[:0]}
 	r.sender = r.appendName(nil, s.Message.Sender)
 	for _, name := range s.Members {
 		r.others = r.appendName(r.others, name)
@@ -84,7 +93,9 @@ type reading struct {
 const maxWords = 60
 
 func (r *reader) read(t Turn) reading {
-	words := split(make([]word, 0, len(t.Text)/5+2), t.Text)
+	start := len(r.words)
+	r.words = split(r.words, t.Text)
+	words := r.words[start:]
 	if len(words) > maxWords {
 		words = slices.Delete(words, maxWords*2/3, len(words)-maxWords/3)
 	}
@@ -147,9 +158,10 @@ type setting struct {
 	own, other, call *reading
 }
 
-func (s *Scene) setting() *setting {
-	r, none := newReader(s), &reading{}
-	c := &setting{message: r.read(s.Message), turns: make([]reading, len(s.Recent)), answer: none, request: none, own: none, other: none, call: none}
+func (s *Scene) setting(r *reader) *setting {
+	none := &reading{}
+	r.turns = slices.Grow(r.turns, len(s.Recent))[:len(s.Recent)]
+	c := &setting{message: r.read(s.Message), turns: r.turns, answer: none, request: none, own: none, other: none, call: none}
 	c.message.To = s.addressee(s.Message)
 	back := 0
 	for i, turn := range slices.Backward(s.Recent) {

@@ -21,6 +21,8 @@ type Gatebot struct {
 	URL, Dir string
 	// Env is added to the environment, and Args to the command line.
 	Env, Args []string
+	// LogFile, if set, gets the log in place of Output.
+	LogFile *os.File
 	*Output
 
 	t      testing.TB
@@ -86,6 +88,9 @@ func (g *Gatebot) Launch() {
 	g.t.Helper()
 	cmd, exited := g.Command(append([]string{"run", "--log-format", "json"}, g.Args...)...), make(chan struct{})
 	cmd.Stdout, cmd.Stderr = &g.console, &g.log
+	if g.LogFile != nil {
+		cmd.Stderr = g.LogFile
+	}
 	if err := cmd.Start(); err != nil {
 		g.t.Fatal(err)
 	}

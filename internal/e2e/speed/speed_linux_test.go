@@ -5,8 +5,6 @@ package speed_test
 
 import (
 	"errors"
-	"os"
-	"path/filepath"
 	"testing"
 	"time"
 
@@ -59,11 +57,7 @@ func hundredASecond(n int, measure func() time.Duration) (times []time.Duration)
 
 // diskSync returns a function that times writing one page safely.
 func diskSync(b *testing.B) func() time.Duration {
-	f, err := os.Create(filepath.Join(b.TempDir(), "probe"))
-	if err != nil {
-		b.Fatal(err)
-	}
-	b.Cleanup(func() { _ = f.Close() })
+	f := create(b, "probe")
 	return func() time.Duration {
 		start := time.Now()
 		_, err := f.WriteAt(make([]byte, 4096), 0)

@@ -71,12 +71,23 @@ func startRelay(b *testing.B) *subject {
 // startGatebot runs the shipped model on every message, and passes all.
 func startGatebot(b *testing.B) (*subject, *rig.Gatebot) {
 	s := newSubject(b)
-	g := rig.Start(b, fmt.Sprintf(`allow = ["*"]
+	g := rig.New(b, fmt.Sprintf(`allow = ["*"]
 telegram = { token = %q, api_url = %q }
 gate = { settle = "0s", reply_threshold = 0.0, not_for_bot_threshold = 1.0 }
 agents.main = { kind = "webhook", url = %q }`, faketelegram.Token, s.telegram.URL, s.agentURL))
+	g.LogFile = create(b, "log") // reading each line from a pipe would take time from the stand-ins
+	g.Start()
 	s.pid = g.PID()
 	return s, g
+}
+
+func create(b *testing.B, name string) *os.File {
+	f, err := os.Create(filepath.Join(b.TempDir(), name))
+	if err != nil {
+		b.Fatal(err)
+	}
+	b.Cleanup(func() { _ = f.Close() })
+	return f
 }
 
 // say writes in each chat in turn. Senders take turns too, so that no two messages share a call.
