@@ -62,7 +62,6 @@ func (c *conversation) poke() {
 }
 
 func (c *conversation) work() {
-	growStack()
 	for c.await(c.platform) {
 		c.mu.Lock()
 		if tasks := c.tasks; tasks != nil { // first, as they may change the inbox

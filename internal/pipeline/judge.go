@@ -22,6 +22,7 @@ func (c *conversation) handle(records []*store.Record) {
 		c.hearAssistant(first.Entry())
 		return
 	}
+	growStack()
 	settings := c.Settings()
 	in := c.input(settings, records)
 	start := time.Now()

@@ -178,9 +178,20 @@ func (p *Pipeline) sync() { _ = p.store.Sync(p.ctx) }
 
 // await waits until a platform can be used, and reports whether it can.
 func (p *Pipeline) await(pl *platform) bool {
-	select {
-	case <-pl.ready:
-	case <-p.stopping.Done():
+	if !pl.isReady() {
+		select {
+		case <-pl.ready:
+		case <-p.stopping.Done():
+		}
 	}
 	return p.stopping.Err() == nil
+}
+
+func (pl *platform) isReady() bool {
+	select {
+	case <-pl.ready:
+		return true
+	default:
+		return false
+	}
 }

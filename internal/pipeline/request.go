@@ -24,10 +24,14 @@ func (c *conversation) contextFor(t *turn, before gate.History) (seen, unseen []
 			skip[e.Seq] = skip[e.Seq] || d.agent == t.Agent
 		}
 	}
-	entries := slices.Concat(c.history, before)
-	slices.SortStableFunc(entries, bySeq)
-	// Of two copies the history's stays, as it has the latest edits.
-	entries = slices.CompactFunc(entries, func(a, b *gate.Entry) bool { return a.Seq == b.Seq })
+	entries := slices.Clone(c.history)
+	slices.SortFunc(entries, bySeq)
+	for _, e := range before {
+		// The history's own copy has the latest edits.
+		if i, found := slices.BinarySearchFunc(entries, e, bySeq); !found {
+			entries = slices.Insert(entries, i, e)
+		}
+	}
 	seen = entries[:0]
 	for _, e := range entries {
 		if skip[e.Seq] || e.Seq > t.Through {

@@ -122,13 +122,11 @@ func (pl *platform) problem() error {
 	if err := pl.failure.Load(); err != nil {
 		return fmt.Errorf("%s has stopped: %w", pl.name, *err)
 	}
-	select {
-	case <-pl.ready:
-		if c, ok := pl.Channel.(interface{ Problem() error }); ok {
-			return c.Problem()
-		}
-		return nil
-	default:
+	if !pl.isReady() {
 		return fmt.Errorf("%s is not connected yet", pl.name)
 	}
+	if c, ok := pl.Channel.(interface{ Problem() error }); ok {
+		return c.Problem()
+	}
+	return nil
 }

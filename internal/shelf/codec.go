@@ -10,7 +10,9 @@ import (
 )
 
 // A codec reads or writes the values that it is shown, so that one list of
-// fields serves both ways. It is written by hand because JSON and gob cost more
+// fields serves both ways. It reads into zero values only.
+//
+// It is written by hand because JSON and gob cost more
 // than all else that is done with a message. Its format never outlives the process.
 type codec struct {
 	reading bool
@@ -67,24 +69,26 @@ func (c *codec) verdict(v *gate.Verdict) {
 }
 
 func (c *codec) number(n *int64) {
-	if !c.reading {
-		c.out = binary.AppendVarint(c.out, *n)
-		return
+	if c.reading {
+		*n, c.in = int64(binary.LittleEndian.Uint64([]byte(c.in[:8]))), c.in[8:]
+	} else {
+		c.out = binary.LittleEndian.AppendUint64(c.out, uint64(*n))
 	}
-	var size int
-	*n, size = binary.Varint([]byte(c.in[:min(len(c.in), binary.MaxVarintLen64)]))
-	c.in = c.in[size:]
 }
 
-// count passes a length or a flag through.
+// long stands in for a count that does not fit one byte, and comes before it.
+const long = 0xff
+
+// count passes a length through.
 func (c *codec) count(n int) int {
-	// Nearly all take one byte, which holds twice their value.
-	if c.reading && c.in[0] < 0x80 {
-		n, c.in = int(c.in[0]/2), c.in[1:]
-		return n
-	} else if !c.reading && n < 0x40 {
-		c.out = append(c.out, byte(2*n))
-		return n
+	first := byte(min(n, long))
+	if c.reading {
+		first, c.in = c.in[0], c.in[1:]
+	} else {
+		c.out = append(c.out, first)
+	}
+	if first != long {
+		return int(first)
 	}
 	wide := int64(n)
 	c.number(&wide)
@@ -93,38 +97,42 @@ func (c *codec) count(n int) int {
 
 func (c *codec) text(fields ...*string) {
 	for _, s := range fields {
-		if n := c.count(len(*s)); c.reading {
-			*s, c.in = c.in[:n], c.in[n:]
-		} else {
+		if !c.reading {
+			c.count(len(*s))
 			c.out = append(c.out, *s...)
+		} else if c.in[0] == 0 { // most are empty, and are so already
+			c.in = c.in[1:]
+		} else {
+			n := c.count(0)
+			*s, c.in = c.in[:n], c.in[n:]
 		}
 	}
 }
 
-func (c *codec) flag(set bool) bool {
-	if set {
-		return c.count(1) == 1
-	}
-	return c.count(0) == 1
-}
-
 func (c *codec) flags(fields ...*bool) {
 	for _, b := range fields {
-		if set := c.flag(*b); c.reading {
-			*b = set
+		switch {
+		case c.reading:
+			*b, c.in = c.in[0] == 1, c.in[1:]
+		case *b:
+			c.out = append(c.out, 1)
+		default:
+			c.out = append(c.out, 0)
 		}
 	}
 }
 
 func (c *codec) time(t *time.Time) {
-	seconds := t.Unix()
-	c.number(&seconds)
-	nanos, utc := c.count(t.Nanosecond()), c.flag(t.Location() == time.UTC)
-	if !c.reading {
+	set, utc := !t.IsZero(), t.Location() == time.UTC
+	if c.flags(&set, &utc); !set {
 		return
 	}
-	if *t = time.Unix(seconds, int64(nanos)); utc {
-		*t = t.UTC()
+	seconds := t.Unix()
+	c.number(&seconds)
+	if nanos := c.count(t.Nanosecond()); c.reading {
+		if *t = time.Unix(seconds, int64(nanos)); utc {
+			*t = t.UTC()
+		}
 	}
 }
 
@@ -138,7 +146,8 @@ func list[S ~[]T, T any](c *codec, items *S, each func(*T)) {
 }
 
 func optional[T any](c *codec, p **T, fields func(*T)) {
-	if !c.flag(*p != nil) {
+	set := *p != nil
+	if c.flags(&set); !set {
 		return
 	}
 	if c.reading {
