@@ -8,17 +8,19 @@ import (
 	"time"
 
 	"gatebot/channels"
+	"gatebot/internal/recent"
 	"gatebot/internal/store"
 )
 
 // chats is what is known of whole chats, which their topics share.
 type chats struct {
 	store *store.Store
+	// refused holds the chats that the log has named as not allowed.
+	refused *recent.Map[struct{}]
 
 	mu sync.Mutex
 	// oldIDs holds the first id of each chat that has moved, by its present key.
-	oldIDs  map[string]string
-	refused recentKeys
+	oldIDs map[string]string
 	// These go by home.
 	mutes     map[string]time.Time
 	uninvited map[string][]time.Time
@@ -27,7 +29,8 @@ type chats struct {
 func loadChats(ctx context.Context, s *store.Store) (*chats, error) {
 	oldIDs, movesErr := s.Moves(ctx)
 	mutes, mutesErr := s.Mutes(ctx)
-	return &chats{store: s, oldIDs: oldIDs, mutes: mutes, uninvited: map[string][]time.Time{}}, errors.Join(movesErr, mutesErr)
+	cs := &chats{store: s, refused: recent.New[struct{}](5000), oldIDs: oldIDs, mutes: mutes, uninvited: map[string][]time.Time{}}
+	return cs, errors.Join(movesErr, mutesErr)
 }
 
 // chatKey names the chat that a conversation is in.
@@ -65,12 +68,6 @@ func (cs *chats) conversation(chat channels.Chat) string {
 func (cs *chats) home(chat channels.Chat) string {
 	chat.Topic = ""
 	return cs.conversation(chat)
-}
-
-func (cs *chats) firstRefusal(key string) bool {
-	cs.mu.Lock()
-	defer cs.mu.Unlock()
-	return cs.refused.add(key)
 }
 
 func (cs *chats) mute(home string, until time.Time) {

@@ -89,7 +89,7 @@ func (p *Pipeline) admit(pl *platform, event channels.Event) *store.Record {
 		}
 		r.Conversation = p.chats.conversation(event.Chat)
 	}
-	if !pl.keys.add(event.Key) {
+	if !pl.keys.Put(event.Key, struct{}{}) {
 		return nil
 	}
 	return r
@@ -113,7 +113,7 @@ func (p *Pipeline) refuse(event channels.Event) {
 	if event.Message != nil {
 		p.observer.Judged(gate.Verdict{Action: gate.Drop, Reason: gate.ReasonNotAllowed}, 0)
 	}
-	if key := chatKey(event.Chat); p.chats.firstRefusal(key) {
+	if key := chatKey(event.Chat); p.chats.refused.Put(key, struct{}{}) {
 		p.log.Warn("ignoring a chat that is not allowed; to serve it, add it to allow (or GATEBOT_ALLOW)", "chat", key)
 	}
 }
@@ -167,24 +167,4 @@ func (p *Pipeline) said(pl *platform, m channels.Message, agent string) {
 	c := p.conversation(pl, r.Conversation)
 	c.inbox = append(c.inbox, r)
 	c.poke()
-}
-
-// recentKeys is a set that forgets its older half when it is full.
-type recentKeys struct {
-	newer, older map[string]struct{}
-}
-
-// add reports whether the key is new.
-func (s *recentKeys) add(key string) bool {
-	const half = 5000
-	_, inNewer := s.newer[key]
-	_, inOlder := s.older[key]
-	if inNewer || inOlder {
-		return false
-	}
-	if s.newer == nil || len(s.newer) == half {
-		s.newer, s.older = map[string]struct{}{}, s.newer
-	}
-	s.newer[key] = struct{}{}
-	return true
 }

@@ -59,18 +59,10 @@ func (c *conversation) handle(records []*store.Record) {
 // input gathers all that the gate needs, since it does no I/O of its own.
 func (c *conversation) input(settings Settings, records []*store.Record) gate.Input {
 	first := records[0].Event.Message
-	now, home := records[0].Arrived, c.chats.home(first.Chat)
-	in := gate.Input{
-		Arrived: now,
-		Policy:  c.policy(settings, first.Chat),
-		Muted:   c.chats.mutedUntil(home).After(now),
-		Down:    c.outages.agentsDown(),
-	}
+	in := c.circumstances(c.ctx, settings, first.Chat, records[0].Arrived)
+	in.Policy.Names = WithNamesOf(c.platform.identity, in.Policy.Names)
 	for _, r := range records {
 		in.Messages = append(in.Messages, *r.Event.Message)
-	}
-	if in.Policy.UninvitedPerHour > 0 {
-		in.Uninvited = c.chats.countUninvited(c.ctx, home, now)
 	}
 	err := c.load()
 	if err == nil {
@@ -89,18 +81,6 @@ func (c *conversation) input(settings Settings, records []*store.Record) gate.In
 		in.Fault = fault
 	}
 	return in
-}
-
-// policy returns the chat's policy, with the names that the platform knows the assistant by.
-func (c *conversation) policy(settings Settings, chat channels.Chat) gate.Policy {
-	policy := settings.Config.Policy(c.chats.ids(chat)...)
-	policy.Names = slices.Clip(policy.Names)
-	for _, name := range []string{c.platform.identity.Name, c.platform.identity.Handle} {
-		if name != "" && !slices.Contains(policy.Names, name) {
-			policy.Names = append(policy.Names, name)
-		}
-	}
-	return policy
 }
 
 // earlier fetches the message that m edits or replies to, if the history no longer has it.

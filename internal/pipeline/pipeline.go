@@ -18,6 +18,7 @@ import (
 	"gatebot/gate"
 	"gatebot/internal/config"
 	"gatebot/internal/proxy"
+	"gatebot/internal/recent"
 	"gatebot/internal/store"
 	"gatebot/router"
 )
@@ -76,7 +77,7 @@ type platform struct {
 	// account is what the last run knew of the bot.
 	account store.Account
 	// keys holds the events seen lately, which the store may not have yet.
-	keys recentKeys
+	keys *recent.Map[struct{}]
 
 	// ready is closed once identity is known.
 	ready    chan struct{}
@@ -93,7 +94,7 @@ func New(ctx context.Context, s *store.Store, byPlatform map[string]channels.Cha
 	p.ctx, p.abort = context.WithCancel(context.WithoutCancel(ctx))
 	p.stopping, p.stop = context.WithCancel(p.ctx)
 	for name, channel := range byPlatform {
-		pl := &platform{Channel: channel, name: name, ready: make(chan struct{})}
+		pl := &platform{Channel: channel, name: name, keys: recent.New[struct{}](5000), ready: make(chan struct{})}
 		pl.feed = newFeed(p, pl)
 		p.platforms[name] = pl
 	}

@@ -4,12 +4,12 @@ import (
 	"context"
 	"math"
 	"net/http"
-	"slices"
 	"strings"
 	"time"
 
 	"gatebot/channels"
 	"gatebot/gate"
+	"gatebot/internal/pipeline"
 	"gatebot/internal/store"
 	"gatebot/internal/transcript"
 )
@@ -31,7 +31,7 @@ func (s *server) try(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	in := gate.Input{Arrived: now, Policy: s.Pipeline.Policy(chat), Muted: s.Pipeline.MutedUntil(chat).After(now)}
+	in := s.Pipeline.Circumstances(context.WithoutCancel(ctx), chat, now) // it remembers what it reads
 	if body.Chat == "" {
 		in.Policy.Allowed = true
 	} else {
@@ -41,8 +41,14 @@ func (s *server) try(r *http.Request) (any, error) {
 		}
 		in.History = store.History(records)
 	}
-	if in.Policy.Names, err = s.withPlatformNames(ctx, in.Policy.Names, chat.Platform); err != nil {
+	accounts, err := s.Store.Accounts(ctx)
+	if err != nil {
 		return nil, err
+	}
+	for _, a := range accounts {
+		if chat.Platform == "" || chat.Platform == a.Platform {
+			in.Policy.Names = pipeline.WithNamesOf(a.Identity, in.Policy.Names)
+		}
 	}
 
 	m := transcript.Assistant{Names: in.Policy.Names}.Typed(body.Text)
@@ -54,19 +60,4 @@ func (s *server) try(r *http.Request) (any, error) {
 	}
 	in.Messages = []channels.Message{m}
 	return s.viewMessage(body.Chat, &gate.Entry{Message: m, Verdict: s.Pipeline.Settings().Gate.Judge(ctx, in)}), nil
-}
-
-// withPlatformNames adds the bot's name and handle on a platform, or on all for "".
-// It must agree with the pipeline, since the model is shown the list.
-func (s *server) withPlatformNames(ctx context.Context, names []string, platform string) ([]string, error) {
-	accounts, err := s.Store.Accounts(ctx)
-	names = slices.Clip(names)
-	for _, a := range accounts {
-		for _, name := range []string{a.Name, a.Handle} {
-			if name != "" && !slices.Contains(names, name) && (platform == "" || platform == a.Platform) {
-				names = append(names, name)
-			}
-		}
-	}
-	return names, err
 }

@@ -6,13 +6,15 @@ import (
 	"maps"
 	"strconv"
 	"strings"
+
+	"gatebot/internal/recent"
 )
 
 // Assistants ignore a message id that they have seen. So a message that they got
 // as chatter, and that must now wake them, comes again under an alias, and the
 // real id is put back in their calls.
 type aliases struct {
-	originals *recent[original]
+	originals *recent.Map[original]
 }
 
 type original struct{ channel, id string }
@@ -24,7 +26,7 @@ const aliasBit = 1 << 21
 // maxIDLength is the digits in the largest id.
 const maxIDLength = 20
 
-func newAliases() *aliases { return &aliases{newRecent[original](100)} }
+func newAliases() *aliases { return &aliases{recent.New[original](100)} }
 
 // add returns a message's alias, which is as long as its id.
 func (a *aliases) add(channel, id string) string {
@@ -33,13 +35,13 @@ func (a *aliases) add(channel, id string) string {
 	if err != nil || len(alias) != len(id) {
 		return id
 	}
-	a.originals.put(alias, original{channel, id})
+	a.originals.Put(alias, original{channel, id})
 	return alias
 }
 
 // on returns the aliases that a call to this route may use.
 func (a *aliases) on(route string) swaps {
-	found := a.originals.all()
+	found := a.originals.All()
 	maps.DeleteFunc(found, func(_ string, o original) bool { return !strings.HasPrefix(route, "/channels/"+o.channel+"/") })
 	return found
 }

@@ -70,7 +70,7 @@ func (p presenter) present(item proxy.Item) (kind string, data []byte) {
 			as = marked
 		}
 	}
-	p.shown.put(id, as)
+	p.shown.Put(id, as)
 
 	if kind = e.Kind; wake && (item.Resend != nil || kind == discordapi.MessageUpdate) {
 		kind, message["edited_timestamp"] = discordapi.MessageCreate, marshal(nil)
@@ -99,7 +99,7 @@ func (p presenter) present(item proxy.Item) (kind string, data []byte) {
 // withholdsUpdate reports whether the assistant must not get e, an edit or a
 // link preview of the message with this id.
 func (p presenter) withholdsUpdate(id string, e channels.Event) bool {
-	as, shown := p.shown.get(id)
+	as, shown := p.shown.Get(id)
 	if !shown {
 		// A link preview has no verdict, and repeats the whole of a message that may
 		// have been withheld.

@@ -17,6 +17,7 @@ import (
 	"gatebot/channels"
 	"gatebot/internal/discordapi"
 	"gatebot/internal/proxy"
+	"gatebot/internal/recent"
 )
 
 // Config sets up a Proxy.
@@ -37,9 +38,9 @@ type Proxy struct {
 	hosts   []fileHost
 	aliases *aliases
 	// shown has the messages that the assistant was last given, by id.
-	shown *recent[form]
+	shown *recent.Map[form]
 	// callers has the addresses from which the token last came.
-	callers *recent[struct{}]
+	callers *recent.Map[struct{}]
 
 	// open ends when the gateway closes for good, with a closing as its cause.
 	open    context.Context
@@ -56,7 +57,7 @@ func New(cfg Config) *Proxy {
 	cfg.Log = cmp.Or(cfg.Log, slog.Default())
 	p := &Proxy{
 		Config: cfg, hosts: fileHosts(cfg.Client), aliases: newAliases(),
-		shown: newRecent[form](10_000), callers: newRecent[struct{}](16),
+		shown: recent.New[form](10_000), callers: recent.New[struct{}](16),
 	}
 	p.open, p.shut = context.WithCancelCause(context.Background())
 	cfg.Client.Observe(observer{p})
@@ -118,14 +119,14 @@ func (p *Proxy) admits(r *http.Request, route string) bool {
 	if token := r.Header.Get("Authorization"); token != "" {
 		return p.authenticate(token, caller(r))
 	}
-	_, known := p.callers.get(caller(r).String())
+	_, known := p.callers.Get(caller(r).String())
 	return ownSecret.MatchString(route) && (known || caller(r).IsLoopback())
 }
 
 func (p *Proxy) authenticate(token string, from netip.Addr) bool {
 	ok := p.Client.HasToken(token)
 	if ok {
-		p.callers.put(from.String(), struct{}{})
+		p.callers.Put(from.String(), struct{}{})
 	}
 	return ok
 }

@@ -54,7 +54,7 @@ func (p *Proxy) answered(r *http.Request, route string, answer []byte) []byte {
 	switch {
 	case r.Method == http.MethodGet && strings.HasSuffix(path.Dir(route), "/messages"):
 		// OpenClaw checks a message whose tags ping nobody against Discord's copy.
-		if as, _ := p.shown.get(path.Base(route)); as == hushed {
+		if as, _ := p.shown.Get(path.Base(route)); as == hushed {
 			return marshal(hush(parseObject(answer)))
 		}
 	case (r.Method == http.MethodPost || r.Method == http.MethodPatch) && speaks.MatchString(route):
