@@ -116,7 +116,7 @@ func readExamples(cmd *cobra.Command, cfg *config.Config, f *inputFlags, paths [
 	if cfg, err = cfg.Offline(new(config.Builtin), in.names); err != nil {
 		return nil, err
 	}
-	policy := func(chat channels.Chat) gate.Policy { return measure.SamplePolicy(cfg.Policy(chat)) }
+	policy := func(chat channels.Chat) gate.Policy { return measure.SamplePolicy(in.policy(cfg, chat)) }
 	var examples []model.Example
 	for step, err := range replay.New(gate.New(gate.Config{}), policy).Run(cmd.Context(), in.records) {
 		if err != nil {
