@@ -11,9 +11,9 @@ var variables = []struct {
 	list      bool // separated by commas
 }{
 	{"TELEGRAM_BOT_TOKEN", "telegram.token", false},
-	{"TELEGRAM_API_URL", "telegram.api_url", false},
+	{"GATEBOT_TELEGRAM_URL", "telegram.api_url", false},
 	{"DISCORD_BOT_TOKEN", "discord.token", false},
-	{"DISCORD_API_URL", "discord.api_url", false},
+	{"GATEBOT_DISCORD_URL", "discord.api_url", false}, // OpenClaw's DISCORD_API_URL points at gatebot itself
 	{"GATEBOT_AGENT_URL", "agents.main.url", false},
 	{"GATEBOT_AGENT_MODEL", "agents.main.model", false},
 	{"GATEBOT_AGENT_KEY", "agents.main.key", false},

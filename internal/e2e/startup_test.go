@@ -19,7 +19,7 @@ func TestTheEnvironmentAloneRunsABridge(t *testing.T) {
 		t.Fatal(err)
 	}
 	gatebot.Env = []string{
-		"TELEGRAM_BOT_TOKEN=" + faketelegram.Token, "TELEGRAM_API_URL=" + tg.Server.URL,
+		"TELEGRAM_BOT_TOKEN=" + faketelegram.Token, "GATEBOT_TELEGRAM_URL=" + tg.Server.URL,
 		"GATEBOT_AGENT_URL=" + agent.URL + "/v1", "GATEBOT_AGENT_KEY=" + rig.Key, "GATEBOT_ALLOW=" + tg.Key(),
 		"GATEBOT_NAMES=Jarvis,Джарвис", "GATEBOT_LISTEN=" + strings.TrimPrefix(gatebot.URL, "http://"),
 	}
