@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"time"
 
 	"gatebot/internal/httpx"
 	"gatebot/internal/store"
@@ -62,6 +63,9 @@ func (d *Daemon) mountForget() (remove func()) {
 func Forget(ctx context.Context, dataDir string, subject store.Subject, log *slog.Logger) (events int64, err error) {
 	if _, err := os.Stat(filepath.Join(dataDir, store.FileName)); err != nil {
 		return 0, fmt.Errorf("nothing is stored in this data folder; check --config: %w", err)
+	}
+	for _, path := range store.DamagedCopies(dataDir, time.Now()) {
+		log.Warn("a damaged copy of the database cannot be edited; delete it to forget what it holds", "file", path)
 	}
 	db, err := store.Open(ctx, dataDir, log)
 	if errors.Is(err, store.ErrInUse) {

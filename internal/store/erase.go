@@ -4,6 +4,8 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -15,6 +17,11 @@ import (
 // Expire erases the events and turns from before a time, and returns how many
 // events that was. Labels stay.
 func (s *Store) Expire(ctx context.Context, before time.Time) (int64, error) {
+	for _, path := range DamagedCopies(filepath.Dir(s.path), before) {
+		if err := os.Remove(path); err != nil {
+			s.log.Warn("cannot delete an expired copy of the database", "error", err)
+		}
+	}
 	var total int64
 	for {
 		// The oldest come first, so no index on time is needed. Small steps let

@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"modernc.org/sqlite"
@@ -24,9 +27,9 @@ func isDamage(err error) bool {
 
 // rebuild replaces a damaged database, which nothing may have open, with all
 // that can still be read of it. A gate that stays down is worse than one with
-// gaps in its history. The damaged file is kept.
+// gaps in its history. The damaged file is kept until its text has expired.
 func rebuild(ctx context.Context, path string, cause error, log *slog.Logger) error {
-	fresh, aside := path+".new", path+".damaged-"+time.Now().UTC().Format("20060102-150405.000")
+	fresh, aside := path+".new", path+damagedSuffix+time.Now().UTC().Format(damagedStamp)
 	for _, suffix := range sideFiles {
 		_ = os.Remove(fresh + suffix) // left by a try that failed
 	}
@@ -40,7 +43,7 @@ func rebuild(ctx context.Context, path string, cause error, log *slog.Logger) er
 	if err := moveDatabase(path, aside); err != nil {
 		return err
 	}
-	log.Error("the database was damaged, and is rebuilt from what could be read; delete the old file once you no longer need it",
+	log.Error("the database was damaged, and is rebuilt from what could be read; the old file is kept for as long as retention says",
 		"error", cause, "kept_as", aside)
 	return moveDatabase(fresh, path)
 }
@@ -94,6 +97,28 @@ func bisect(from, to int64, works func(from, to int64) bool) {
 			ranges = append(ranges, [2]int64{from, middle}, [2]int64{middle + 1, to})
 		}
 	}
+}
+
+// A damaged database is named after the time that it was set aside.
+const (
+	damagedSuffix = ".damaged-"
+	damagedStamp  = "20060102-150405.000"
+)
+
+// DamagedCopies lists the files in a data folder that were set aside before a time.
+func DamagedCopies(dir string, before time.Time) (paths []string) {
+	files, _ := os.ReadDir(dir) // the database itself will report an unreadable folder
+	for _, f := range files {
+		rest, ok := strings.CutPrefix(f.Name(), FileName+damagedSuffix)
+		if !ok || len(rest) < len(damagedStamp) {
+			continue
+		}
+		at, err := time.Parse(damagedStamp, rest[:len(damagedStamp)])
+		if err == nil && at.Before(before) && slices.Contains(sideFiles, rest[len(damagedStamp):]) {
+			paths = append(paths, filepath.Join(dir, f.Name()))
+		}
+	}
+	return paths
 }
 
 var sideFiles = []string{"-wal", "-shm", ""}

@@ -12,14 +12,21 @@ import (
 	"gatebot/gate"
 )
 
-func TestAFileThatIsNoDatabaseIsSetAside(t *testing.T) {
+func TestAFileThatIsNoDatabaseIsSetAsideUntilItExpires(t *testing.T) {
 	dir := t.TempDir()
 	must(t, os.WriteFile(filepath.Join(dir, FileName), bytes.Repeat([]byte("rubbish "), 1000), 0o600))
 	s := open(t, dir)
 	s.Append(dropped(1, family, "a", "hi"))
 	must(t, s.Sync(t.Context()))
-	if !onDisk(t, dir, "rubbish") {
-		t.Error("the damaged file was not kept")
+	for _, step := range []struct {
+		cutoff time.Duration
+		kept   bool
+	}{{-time.Hour, true}, {time.Hour, false}} {
+		_, err := s.Expire(t.Context(), time.Now().Add(step.cutoff))
+		must(t, err)
+		if kept := onDisk(t, dir, "rubbish"); kept != step.kept {
+			t.Errorf("with a cutoff %s from now, kept = %v", step.cutoff, kept)
+		}
 	}
 }
 
