@@ -12,8 +12,8 @@ import (
 // A codec reads or writes the values that it is shown, so that one list of
 // fields serves both ways. It reads into zero values only.
 //
-// It is written by hand because JSON and gob cost more
-// than all else that is done with a message. Its format never outlives the process.
+// It is written by hand because JSON and gob cost more than all else that is
+// done with a message. Its format never outlives the process.
 type codec struct {
 	reading bool
 	in      string

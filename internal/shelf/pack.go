@@ -55,7 +55,9 @@ func unpack(data string) (h gate.History, u *unpacked, ok bool) {
 	defer func() { ok = recover() == nil }() // only if the disk gave back other bytes
 	c := codec{reading: true, in: data}
 	n := min(c.count(0), len(data))
-	u = spare.Get().(*unpacked)
+	if u = spare.Get().(*unpacked); cap(u.entries) > 2*n {
+		u = new(unpacked) // a short history that stays in memory must not hold a long one's room
+	}
 	u.entries, u.packed = slices.Grow(u.entries[:0], n)[:n], slices.Grow(u.packed[:0], n)[:n]
 	entries := make(gate.History, n, n+2) // room for a request and its answer
 	for i := range entries {

@@ -87,6 +87,25 @@ func BenchmarkIdle(b *testing.B) {
 	b.ReportMetric(relay.megabytes("VmRSS"), "relay-MB")
 }
 
+// BenchmarkSlowAgent has every chat, with a full history, wait for its agent at once.
+func BenchmarkSlowAgent(b *testing.B) {
+	const chats = inFlight
+	gatebot, _ := startGatebot(b)
+	for name, s := range map[string]*subject{"relay": startRelay(b), "gatebot": gatebot} {
+		s.flood(chats, 25*chats)
+		s.thinking.Lock()
+		for range chats {
+			s.say(chats)
+		}
+		rig.Until(b, "every call", func() bool { return s.calls.Load() == chats })
+		b.ReportMetric(s.megabytes("VmRSS"), name+"-MB")
+		s.thinking.Unlock()
+		for range chats {
+			<-s.answered
+		}
+	}
+}
+
 // BenchmarkScale compares the processor time a message with that at 1,000 chats
 // and 20,000 requests already stored.
 func BenchmarkScale(b *testing.B) {

@@ -11,6 +11,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -35,6 +37,9 @@ type subject struct {
 	// called gets the time of an agent call, if it has room, and answered a value for each post.
 	called   chan time.Time
 	answered chan struct{}
+	// While thinking is locked the agent does not answer, and calls counts those that wait.
+	thinking sync.RWMutex
+	calls    atomic.Int64
 }
 
 func newSubject(b *testing.B) *subject {
@@ -46,6 +51,10 @@ func newSubject(b *testing.B) *subject {
 		default:
 		}
 		_, _ = io.Copy(io.Discard, r.Body)
+		s.calls.Add(1)
+		s.thinking.RLock()
+		defer s.thinking.RUnlock()
+		s.calls.Add(-1)
 		fmt.Fprint(w, `{"text":"About two hours, and it will be sunny."}`)
 	}))
 	b.Cleanup(agent.Close)
