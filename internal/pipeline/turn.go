@@ -68,7 +68,6 @@ func (c *conversation) launch(stored *store.Turn, messages []*gate.Entry, before
 	}
 	c.busy = append(c.busy, t.Agent)
 	c.spawn(func() {
-		growStack()
 		heir := c.run(t)
 		c.do(func() {
 			c.busy = slices.DeleteFunc(c.busy, func(agent string) bool { return agent == t.Agent })
@@ -110,6 +109,7 @@ func (c *conversation) run(t *turn) (heir string) {
 		}
 		t.Answer = &answer
 	}
+	growStack() // not before, as the agent may think for minutes
 	err := c.post(t)
 	if err != nil && c.ctx.Err() != nil {
 		return "" // the next start goes on from here
