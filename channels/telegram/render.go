@@ -6,6 +6,8 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/go-telegram/bot/models"
 	"github.com/rivo/uniseg"
@@ -24,6 +26,19 @@ var parser = goldmark.New(goldmark.WithExtensions(extension.Strikethrough, exten
 // render turns Markdown into a text and its entities. Unlike Telegram's own
 // markup, these need no escaping, so no character in an answer can break them.
 func render(md string) (string, []models.MessageEntity) {
+	if isPlain(md) {
+		return md, nil
+	}
+	return parse(md)
+}
+
+// isPlain reports whether md is one line of words, which parse would leave as it is.
+func isPlain(md string) bool {
+	first, _ := utf8.DecodeRuneInString(md)
+	return unicode.IsLetter(first) && !strings.ContainsAny(md, "\\`*_~[<&\n\r") && md == strings.TrimSpace(md)
+}
+
+func parse(md string) (string, []models.MessageEntity) {
 	r := renderer{source: []byte(md)}
 	r.blocks(parser.Parse(text.NewReader(r.source)), "\n\n")
 	return r.text.String(), r.entities

@@ -16,6 +16,7 @@ var renderTests = []struct {
 	spans    []string
 }{
 	{"😀 **bold _both_** ~~no~~", "😀 bold both no", []string{"italic both", "bold bold both", "strikethrough no"}},
+	{"Два часа: 1. a | b > c # d!", "Два часа: 1. a | b > c # d!", nil},
 	{"# Title\none\ntwo\n\n---", "Title\n\none\ntwo\n\n———", []string{"bold Title"}},
 	{`a < b & <c> \*d\* &lt; snake_case_name 2 * 3`, "a < b & <c> *d* < snake_case_name 2 * 3", nil},
 	{"`a\\*&lt;`\n```go\nif a < b {}\n```", "a\\*&lt;\n\nif a < b {}", []string{"code a\\*&lt;", "pre goif a < b {}"}},
@@ -49,6 +50,9 @@ func FuzzRender(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, md string) {
 		text, entities := render(strings.ToValidUTF8(md, "?"))
+		if parsed, spans := parse(md); isPlain(md) && (parsed != md || spans != nil) {
+			t.Errorf("%q is not plain: it parses as %q with %v", md, parsed, spans)
+		}
 		if !utf8.ValidString(text) {
 			t.Errorf("%q is not UTF-8", text)
 		}

@@ -22,7 +22,7 @@ const (
 	// A commit of floodWrites or more means a flood. The next then waits for
 	// floodPause whoever is in a hurry, as few large commits cost far less than many small.
 	floodWrites = 32
-	floodPause  = 8 * time.Millisecond
+	floodPause  = 5 * time.Millisecond
 	// checkpointEvery is how often the write-ahead log is folded in, off the path of commits.
 	checkpointEvery = time.Second
 )
