@@ -17,6 +17,9 @@ func (c *conversation) shelve() {
 	}
 	if c.loaded {
 		c.conversations.shelf.Put(&c.place, c.history)
+		if !c.place.Holds() {
+			c.sync() // the store must have all of it before it is read back
+		}
 	}
 	c.history, c.loaded = nil, false
 }

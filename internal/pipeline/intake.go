@@ -15,8 +15,8 @@ const (
 	// maxBacklog bounds the messages in memory that wait for the gate or an agent.
 	// Beyond it the platforms are left to hold new ones.
 	maxBacklog = 20_000
-	// Each busy conversation holds its history in memory. Beyond crowd of them, a
-	// batch gives way for a moment, but no longer: they may be waiting for a slow agent.
+	// Each busy conversation costs a connection and some memory. Beyond crowd of them,
+	// a batch gives way for a moment, but no longer: they may be waiting for a slow agent.
 	crowd   = 200
 	giveWay = 50 * time.Millisecond
 )

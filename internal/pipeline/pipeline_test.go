@@ -121,6 +121,17 @@ func TestContextIsShownOnceWhereverItWasKept(t *testing.T) {
 	})
 }
 
+func TestAHistoryTooLargeForTheShelfLosesNothing(t *testing.T) {
+	inChat(t, bridged+atOnce, func(c *chat) {
+		c.say("vera", strings.Repeat("a", 2<<20))
+		c.say("lera", "before")
+		c.say("lera", "task 1")
+		if unseen := c.finish()[0].Unseen; len(unseen) != 2 || unseen[1].Text != "before" {
+			t.Errorf("the agent was shown %d messages", len(unseen))
+		}
+	})
+}
+
 func checkContext(c *chat, between func(*chat)) {
 	for _, text := range []string{"before", "task 1", "between", "task 2"} {
 		c.say("lera", text)
