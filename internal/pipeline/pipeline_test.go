@@ -123,11 +123,13 @@ func TestContextIsShownOnceWhereverItWasKept(t *testing.T) {
 
 func TestAHistoryTooLargeForTheShelfLosesNothing(t *testing.T) {
 	inChat(t, bridged+atOnce, func(c *chat) {
+		c.think = time.Minute
 		c.say("vera", strings.Repeat("a", 2<<20))
-		c.say("lera", "before")
 		c.say("lera", "task 1")
-		if unseen := c.finish()[0].Unseen; len(unseen) != 2 || unseen[1].Text != "before" {
-			t.Errorf("the agent was shown %d messages", len(unseen))
+		time.Sleep(c.think + time.Millisecond) // the answer is posted, and would not be stored yet
+		c.say("lera", "task 2")
+		if seen := c.finish()[1].Seen; len(seen) != 3 || seen[2].Text != "Done." {
+			t.Errorf("the agent was shown %d messages, and not its own answer", len(seen))
 		}
 	})
 }
