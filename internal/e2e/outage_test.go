@@ -28,7 +28,7 @@ func (w *world) outlastStore(heal func()) {
 	w.waitHealth(http.StatusOK, "")
 	w.wantWakes(turn(during))
 
-	w.gatebot.Kill()
+	w.killAtRest()
 	w.gatebot.Start()
 	w.wantWakes(turn(during))
 	wantEqual(w.T, "stored", w.onDisk("said in the outage"), true)

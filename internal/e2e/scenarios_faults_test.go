@@ -78,8 +78,7 @@ func TestScenario23ARedeliveryStartsNoTurn(t *testing.T) {
 		w.start(w.stubModel())
 		tag := w.say(lera, rig.Tag+" what is 2+2?")
 		w.answerTo(tag)
-		w.flush() // so that the answer is no longer in flight
-		w.gatebot.Kill()
+		w.killAtRest()
 		w.gatebot.Start()
 		w.wantVerdict(w.say(boris, "good night"), "drop")
 		w.Redeliver(tag)

@@ -14,6 +14,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"gatebot/internal/e2e/rig"
+	"gatebot/internal/store"
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }
@@ -132,6 +133,23 @@ func (w *world) flush() []rig.Wake {
 	id := w.say(rig.Person{Number: 199, Name: "Probe"}, rig.Tag+" "+probe)
 	w.answerTo(id)
 	return slices.DeleteFunc(w.main.Wakes(), func(wake rig.Wake) bool { return strings.Contains(wake.Text(), probe) })
+}
+
+// killAtRest crashes gatebot once the disk says that nothing is in flight. The
+// chat sees an answer a moment before that, and a crash then may repeat it.
+func (w *world) killAtRest() {
+	w.Helper()
+	db, err := store.OpenReadOnly(w.Context(), w.database())
+	if err != nil {
+		w.Fatal(err)
+	}
+	rig.Until(w.T, "nothing to be in flight", func() bool {
+		records, recordsErr := db.Unfinished(w.Context())
+		deliveries, deliveriesErr := db.Deliveries(w.Context())
+		return recordsErr == nil && deliveriesErr == nil && len(records)+len(deliveries) == 0
+	})
+	_ = db.Close() // first, so that the crash leaves the database as it would be left
+	w.gatebot.Kill()
 }
 
 // wantWakes checks every wake of main. A proxied assistant joins turns itself,
