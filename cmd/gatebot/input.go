@@ -47,9 +47,8 @@ type input struct {
 	records transcript.Records
 	// names are those from the flags, and any that a store has learnt.
 	names []string
-	// oldIDs holds the id that a chat had before it became a supergroup, by its
-	// present key. Only a store knows them.
-	oldIDs map[string]string
+	// moves are known only from a store.
+	moves  store.Moves
 	stores []*store.Reader
 }
 
@@ -61,7 +60,7 @@ func (f *inputFlags) openInput(cmd *cobra.Command, cfg *config.Config, paths []s
 		}
 		paths = []string{cfg.DataDir}
 	}
-	in, who := &input{names: f.names(), oldIDs: map[string]string{}}, f.assistant(cfg)
+	in, who := &input{names: f.names(), moves: store.Moves{}}, f.assistant(cfg)
 	var sources []transcript.Records
 	for _, path := range paths {
 		source, err := in.open(cmd, path, who, fromStore)
@@ -96,20 +95,16 @@ func (in *input) open(cmd *cobra.Command, path string, who transcript.Assistant,
 	in.stores = append(in.stores, db)
 	accounts, accountsErr := db.Accounts(cmd.Context())
 	for _, account := range accounts {
-		in.names = withNames(in.names, account.Name, account.Handle)
+		in.names = config.WithNames(in.names, account.Name, account.Handle)
 	}
 	moves, movesErr := db.Moves(cmd.Context())
-	maps.Copy(in.oldIDs, moves)
+	maps.Copy(in.moves, moves)
 	return fromStore(cmd.Context(), db), cmp.Or(accountsErr, movesErr)
 }
 
 // policy returns a chat's settings as the daemon finds them, under its old id too.
 func (in *input) policy(cfg *config.Config, chat channels.Chat) gate.Policy {
-	old := chat
-	if old.ID = in.oldIDs[wholeChatKey(chat)]; old.ID == "" {
-		return cfg.Policy(chat)
-	}
-	return cfg.Policy(chat, old)
+	return cfg.Policy(in.moves.IDs(chat)...)
 }
 
 // keepInMemory reads all the records, which can then be ranged over again.
@@ -197,14 +192,8 @@ func joinSources(sources []transcript.Records, chats []string) transcript.Record
 
 func chatIsAmong(chat channels.Chat, wanted []string) bool {
 	return slices.ContainsFunc(wanted, func(w string) bool {
-		return w == chat.Key() || w == wholeChatKey(chat) || w == chat.ID || strings.EqualFold(w, chat.Title)
+		return w == chat.Key() || w == store.ChatKey(chat) || w == chat.ID || strings.EqualFold(w, chat.Title)
 	})
-}
-
-// wholeChatKey is the chat's key without its topic.
-func wholeChatKey(chat channels.Chat) string {
-	chat.Topic = ""
-	return chat.Key()
 }
 
 // stdin returns standard input as a reader that Ctrl-C can interrupt.

@@ -47,24 +47,14 @@ func (f *judgeFlags) assistant(cfg *config.Config) transcript.Assistant {
 
 // names returns the flags' names and the handle, which the daemon also takes for a name.
 func (f *judgeFlags) names() []string {
-	return withNames(f.givenNames(), strings.TrimPrefix(f.who.Handle, "@"))
+	return config.WithNames(f.givenNames(), strings.TrimPrefix(f.who.Handle, "@"))
 }
 
 // givenNames splits each --name at commas, as GATEBOT_NAMES is split.
 func (f *judgeFlags) givenNames() []string {
 	var names []string
 	for name := range strings.SplitSeq(strings.Join(f.nameLists, ","), ",") {
-		names = withNames(names, strings.TrimSpace(name))
-	}
-	return names
-}
-
-// withNames appends the names that are new and not empty.
-func withNames(names []string, more ...string) []string {
-	for _, name := range more {
-		if name != "" && !slices.Contains(names, name) {
-			names = append(names, name)
-		}
+		names = config.WithNames(names, strings.TrimSpace(name))
 	}
 	return names
 }

@@ -100,3 +100,15 @@ func (c *Config) Offline(model *string, names []string) (*Config, error) {
 	}
 	return &offline, nil
 }
+
+// WithNames adds to the assistant's names those that are new and not empty. It
+// leaves the array of names as it is, since policies share it.
+func WithNames(names []string, more ...string) []string {
+	names = slices.Clip(names)
+	for _, name := range more {
+		if name != "" && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}

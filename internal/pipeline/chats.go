@@ -18,43 +18,32 @@ type chats struct {
 	// refused holds the chats that the log has named as not allowed.
 	refused *recent.Map[struct{}]
 
-	mu sync.Mutex
-	// oldIDs holds the first id of each chat that has moved, by its present key.
-	oldIDs map[string]string
+	mu    sync.Mutex
+	moves store.Moves
 	// These go by home.
 	mutes     map[string]time.Time
 	uninvited map[string][]time.Time
 }
 
 func loadChats(ctx context.Context, s *store.Store) (*chats, error) {
-	oldIDs, movesErr := s.Moves(ctx)
+	moves, movesErr := s.Moves(ctx)
 	mutes, mutesErr := s.Mutes(ctx)
-	cs := &chats{store: s, refused: recent.New[struct{}](5000), oldIDs: oldIDs, mutes: mutes, uninvited: map[string][]time.Time{}}
+	cs := &chats{store: s, refused: recent.New[struct{}](5000), moves: moves, mutes: mutes, uninvited: map[string][]time.Time{}}
 	return cs, errors.Join(movesErr, mutesErr)
-}
-
-// chatKey names the chat that a conversation is in.
-func chatKey(c channels.Chat) string {
-	c.Topic = ""
-	return c.Key()
 }
 
 func (cs *chats) move(from, to channels.Chat) {
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
-	cs.oldIDs[chatKey(to)] = from.ID
-	cs.store.SaveMove(chatKey(to), from.ID)
+	cs.moves[store.ChatKey(to)] = from.ID
+	cs.store.SaveMove(store.ChatKey(to), from.ID)
 }
 
 // ids returns the chat and, if it has moved, the chat that it was.
 func (cs *chats) ids(chat channels.Chat) []channels.Chat {
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
-	old := chat
-	if old.ID = cs.oldIDs[chatKey(chat)]; old.ID == "" {
-		return []channels.Chat{chat}
-	}
-	return []channels.Chat{chat, old}
+	return cs.moves.IDs(chat)
 }
 
 // conversation names a conversation. A chat that moves keeps its first name,

@@ -113,7 +113,7 @@ func (p *Pipeline) refuse(event channels.Event) {
 	if event.Message != nil {
 		p.observer.Judged(gate.Verdict{Action: gate.Drop, Reason: gate.ReasonNotAllowed}, 0)
 	}
-	if key := chatKey(event.Chat); p.chats.refused.Put(key, struct{}{}) {
+	if key := store.ChatKey(event.Chat); p.chats.refused.Put(key, struct{}{}) {
 		p.log.Warn("ignoring a chat that is not allowed; to serve it, add it to allow (or GATEBOT_ALLOW)", "chat", key)
 	}
 }

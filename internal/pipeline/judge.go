@@ -8,6 +8,7 @@ import (
 	"gatebot/channels"
 	"gatebot/decision"
 	"gatebot/gate"
+	"gatebot/internal/config"
 	"gatebot/internal/proxy"
 	"gatebot/internal/store"
 )
@@ -60,7 +61,7 @@ func (c *conversation) handle(records []*store.Record) {
 func (c *conversation) input(settings Settings, records []*store.Record) gate.Input {
 	first := records[0].Event.Message
 	in := c.circumstances(c.ctx, settings, first.Chat, records[0].Arrived)
-	in.Policy.Names = WithNamesOf(c.platform.identity, in.Policy.Names)
+	in.Policy.Names = config.WithNames(in.Policy.Names, c.platform.identity.Name, c.platform.identity.Handle)
 	for _, r := range records {
 		in.Messages = append(in.Messages, *r.Event.Message)
 	}

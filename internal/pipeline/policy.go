@@ -2,7 +2,6 @@ package pipeline
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"gatebot/channels"
@@ -39,15 +38,4 @@ func (p *Pipeline) circumstances(ctx context.Context, settings Settings, chat ch
 		in.Uninvited = p.chats.countUninvited(ctx, home, now)
 	}
 	return in
-}
-
-// WithNamesOf adds the names that a platform knows the assistant by.
-func WithNamesOf(bot channels.Identity, names []string) []string {
-	names = slices.Clip(names)
-	for _, name := range []string{bot.Name, bot.Handle} {
-		if name != "" && !slices.Contains(names, name) {
-			names = append(names, name)
-		}
-	}
-	return names
 }

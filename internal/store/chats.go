@@ -51,8 +51,26 @@ func (s *Store) SaveMove(chat, oldID string) {
 	s.queue(write{"INSERT OR REPLACE INTO moves (chat, old_id) VALUES (?, ?)", []any{chat, oldID}})
 }
 
-// Moves returns the old id of each chat that has moved, by its present key.
-func (r *Reader) Moves(ctx context.Context) (map[string]string, error) {
+// ChatKey names the chat that a conversation is in.
+func ChatKey(c channels.Chat) string {
+	c.Topic = ""
+	return c.Key()
+}
+
+// Moves holds the old id of each chat that has moved, by its present ChatKey.
+type Moves map[string]string
+
+// IDs returns the chat and, if it has moved, the chat that it was.
+func (m Moves) IDs(chat channels.Chat) []channels.Chat {
+	old := chat
+	if old.ID = m[ChatKey(chat)]; old.ID == "" {
+		return []channels.Chat{chat}
+	}
+	return []channels.Chat{chat, old}
+}
+
+// Moves returns every chat that has moved.
+func (r *Reader) Moves(ctx context.Context) (Moves, error) {
 	return byChat(ctx, r, "SELECT chat, old_id FROM moves", func(id string) string { return id })
 }
 

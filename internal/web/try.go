@@ -9,7 +9,7 @@ import (
 
 	"gatebot/channels"
 	"gatebot/gate"
-	"gatebot/internal/pipeline"
+	"gatebot/internal/config"
 	"gatebot/internal/store"
 	"gatebot/internal/transcript"
 )
@@ -47,7 +47,7 @@ func (s *server) try(r *http.Request) (any, error) {
 	}
 	for _, a := range accounts {
 		if chat.Platform == "" || chat.Platform == a.Platform {
-			in.Policy.Names = pipeline.WithNamesOf(a.Identity, in.Policy.Names)
+			in.Policy.Names = config.WithNames(in.Policy.Names, a.Name, a.Handle)
 		}
 	}
 
