@@ -11,7 +11,7 @@ import (
 )
 
 // Verdict says what became of a message and why, in a few sentences. limits are
-// the thresholds of the model that answered; pass zero if they are not known.
+// today's thresholds for the model that answered; pass zero if they are not known.
 // It holds no chat text.
 func Verdict(v gate.Verdict, limits gate.Thresholds) string {
 	text := Outcome(v) + ": " + Why(v, limits) + "."
@@ -65,9 +65,9 @@ func Why(v gate.Verdict, limits gate.Thresholds) string {
 	case s == nil:
 		return why
 	case v.Reason == gate.ReasonNoReplyNeeded, v.Reason == gate.ReasonNeedsReply:
-		why = chance(s.Model, "needs a reply", s.Reply, limits.Reply, "a pass")
+		why = chance(s.Model, "needs a reply", s.Reply, limits.Reply, "a pass", v.Reason == gate.ReasonNeedsReply)
 	case v.Reason == gate.ReasonNotForBot:
-		why = chance(s.Model, "is meant for the people in the chat", s.NotForBot, limits.NotForBot, "a drop")
+		why = chance(s.Model, "is meant for the people in the chat", s.NotForBot, limits.NotForBot, "a drop", true)
 	}
 	switch {
 	case !v.Passed():
@@ -78,17 +78,21 @@ func Why(v gate.Verdict, limits gate.Thresholds) string {
 	return why + "; it looks like a quick fact"
 }
 
-func chance(model, claim string, p, limit float64, outcome string) string {
+// chance sets a probability beside its limit. reached says how the two stood when the message was judged.
+func chance(model, claim string, p, limit float64, outcome string, reached bool) string {
 	// Show as many digits as it takes to tell the two apart.
 	digits := 0
 	for digits < 3 && p != limit && percent(p, digits) == percent(limit, digits) {
 		digits++
 	}
 	text := fmt.Sprintf("%s puts the chance that it %s at %s", model, claim, percent(p, digits))
-	if limit > 0 {
-		text += fmt.Sprintf(", and %s takes %s", outcome, percent(limit, digits))
+	switch {
+	case limit == 0:
+		return text
+	case reached != (p >= limit):
+		return fmt.Sprintf("%s; the threshold has changed since, and %s now takes %s", text, outcome, percent(limit, digits))
 	}
-	return text
+	return fmt.Sprintf("%s, and %s takes %s", text, outcome, percent(limit, digits))
 }
 
 func percent(p float64, digits int) string {
