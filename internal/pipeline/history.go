@@ -1,10 +1,6 @@
 package pipeline
 
-import (
-	"math"
-
-	"gatebot/internal/store"
-)
+import "gatebot/internal/store"
 
 // shelve takes the history out of memory, if the conversation is about to rest
 // and there is no room for it. A running turn has a copy of what it needs.
@@ -36,8 +32,7 @@ func (c *conversation) load() error {
 	if c.unshelve(); c.loaded {
 		return nil
 	}
-	const enough = 60 // a full history, and some commands among it
-	records, err := c.store.Recent(c.ctx, c.key, math.MaxInt64, enough)
+	records, err := c.store.Latest(c.ctx, c.key)
 	if err != nil {
 		return err
 	}

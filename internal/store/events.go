@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"iter"
+	"math"
 	"time"
 
 	"gatebot/channels"
@@ -131,6 +132,12 @@ func (r *Reader) Recent(ctx context.Context, conversation string, before int64, 
 		AND (edit_of IS NULL OR verdict ->> 'action' != 'drop' OR NOT EXISTS (
 			SELECT 1 FROM events AS later WHERE later.edit_of = events.edit_of AND later.seq > events.seq AND later.seq < ?2 AND later.verdict IS NOT NULL))
 		ORDER BY seq`, conversation, before, limit-1)
+}
+
+// Latest returns as much of a conversation's end as the gate looks back on.
+func (r *Reader) Latest(ctx context.Context, conversation string) ([]*Record, error) {
+	const enough = 60 // a full history, and some commands among it
+	return r.Recent(ctx, conversation, math.MaxInt64, enough)
 }
 
 // Find returns a message as its edits have left it, or nil.

@@ -2,7 +2,6 @@ package web
 
 import (
 	"context"
-	"math"
 	"net/http"
 	"strings"
 	"time"
@@ -13,9 +12,6 @@ import (
 	"gatebot/internal/store"
 	"gatebot/internal/transcript"
 )
-
-// historyReach covers all that the gate looks back on.
-const historyReach = 50
 
 // try judges a message as the next in a conversation. Nothing is stored or sent to an agent.
 func (s *server) try(r *http.Request) (any, error) {
@@ -35,7 +31,7 @@ func (s *server) try(r *http.Request) (any, error) {
 	if body.Chat == "" {
 		in.Policy.Allowed = true
 	} else {
-		records, err := s.Store.Recent(ctx, body.Chat, math.MaxInt64, historyReach)
+		records, err := s.Store.Latest(ctx, body.Chat)
 		if err != nil {
 			return nil, err
 		}
