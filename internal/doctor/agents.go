@@ -45,6 +45,8 @@ func probeAgent(ctx context.Context, r *report, a config.Agent, section string) 
 	maps.Copy(headers, a.Headers)
 	type model struct{ ID string }
 	var list struct{ Data []model }
+	// Ollama lists "llama3.2" as "llama3.2:latest".
+	wanted := func(m model) bool { return m.ID == a.Model || m.ID == a.Model+":latest" }
 	const tryIt = "`gatebot doctor --ask-agents` sends it a message"
 
 	switch status, err := call(ctx, method, target, headers, &list); {
@@ -56,7 +58,7 @@ func probeAgent(ctx context.Context, r *report, a config.Agent, section string) 
 		r.warn(answered(a.URL, status), "check "+section+".url and its key; "+tryIt)
 	case len(list.Data) == 0:
 		r.ok("its server is up%s; %s", whereTextGoes(a.URL), tryIt)
-	case a.Model != "" && !slices.Contains(list.Data, model{a.Model}):
+	case a.Model != "" && !slices.ContainsFunc(list.Data, wanted):
 		r.warn(fmt.Sprintf("its server does not list the model %q, but has %d, such as %q", a.Model, len(list.Data), list.Data[0].ID),
 			"check "+section+".model; "+tryIt)
 	default:

@@ -117,6 +117,15 @@ func (p *patient) examine() (well, unwell string) {
 	return well, unwell
 }
 
+func TestAModelIsFoundUnderOllamasDefaultTag(t *testing.T) {
+	p := newPatient(t)
+	p.agent("openai", p.answering(200, `{"data":[{"id":"llama3.2:latest"}]}`))
+	p.set("agents.a.model", "llama3.2")
+	if well, unwell := p.examine(); !strings.Contains(well, "agent a: its server is up, and lists") {
+		t.Errorf("the model was not found:\n%s%s", well, unwell)
+	}
+}
+
 func TestASoundSetUpIsLeftUntouched(t *testing.T) {
 	p := newPatient(t)
 	var turns atomic.Int32
