@@ -7,7 +7,7 @@ import (
 
 	"gatebot/channels"
 	"gatebot/decision"
-	"gatebot/internal/scene"
+	"gatebot/internal/model/scene"
 )
 
 // ask puts both questions to the chat's model, and then to the fallback if it

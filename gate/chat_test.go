@@ -10,7 +10,7 @@ import (
 	"gatebot/channels"
 	"gatebot/decision"
 	"gatebot/gate"
-	"gatebot/internal/scene"
+	"gatebot/internal/model/scene"
 )
 
 type provider func(context.Context, decision.Request) (decision.Result, error)

@@ -10,7 +10,7 @@ import (
 	"gatebot/channels"
 	"gatebot/decision"
 	"gatebot/gate"
-	"gatebot/internal/scene"
+	"gatebot/internal/model/scene"
 )
 
 func TestShadowAsksOnceAndActsAsTold(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"log/slog"
 
 	"gatebot/channels"
-	"gatebot/internal/discordapi"
+	"gatebot/internal/platform/discordapi"
 )
 
 // Config sets up a Channel.

@@ -10,7 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"gatebot/channels"
-	fake "gatebot/internal/fake/fakediscord"
+	fake "gatebot/internal/testing/fake/fakediscord"
 )
 
 var (

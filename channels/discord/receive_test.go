@@ -10,7 +10,7 @@ import (
 
 	"gatebot/channels"
 	"gatebot/channels/discord"
-	fake "gatebot/internal/fake/fakediscord"
+	fake "gatebot/internal/testing/fake/fakediscord"
 )
 
 func TestIdentify(t *testing.T) {

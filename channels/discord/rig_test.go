@@ -13,7 +13,7 @@ import (
 
 	"gatebot/channels"
 	"gatebot/channels/discord"
-	fake "gatebot/internal/fake/fakediscord"
+	fake "gatebot/internal/testing/fake/fakediscord"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }

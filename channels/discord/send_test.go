@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"gatebot/channels"
-	fake "gatebot/internal/fake/fakediscord"
+	fake "gatebot/internal/testing/fake/fakediscord"
 )
 
 func (r *rig) send(p channels.Post) fake.Sent {

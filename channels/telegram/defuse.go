@@ -7,7 +7,7 @@ import (
 
 	"github.com/go-telegram/bot/models"
 
-	"gatebot/internal/markdown"
+	"gatebot/internal/platform/markdown"
 )
 
 // maxEntities is how many entities Telegram keeps in one message.

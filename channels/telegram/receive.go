@@ -14,7 +14,7 @@ import (
 	"github.com/go-telegram/bot"
 
 	"gatebot/channels"
-	"gatebot/internal/botapi"
+	"gatebot/internal/platform/botapi"
 )
 
 const (

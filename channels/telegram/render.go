@@ -18,7 +18,7 @@ import (
 	goldhtml "github.com/yuin/goldmark/renderer/html"
 	"github.com/yuin/goldmark/text"
 
-	"gatebot/internal/markdown"
+	"gatebot/internal/platform/markdown"
 )
 
 var parser = goldmark.New(goldmark.WithExtensions(extension.Strikethrough, extension.Table)).Parser()

@@ -8,7 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"gatebot/internal/markdown"
+	"gatebot/internal/platform/markdown"
 )
 
 var renderTests = []struct {

@@ -14,7 +14,7 @@ import (
 	"github.com/go-telegram/bot/models"
 
 	"gatebot/channels"
-	"gatebot/internal/markdown"
+	"gatebot/internal/platform/markdown"
 )
 
 const maxText = 4096 // UTF-16 units

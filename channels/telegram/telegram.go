@@ -16,7 +16,7 @@ import (
 	"github.com/go-telegram/bot"
 
 	"gatebot/channels"
-	"gatebot/internal/botapi"
+	"gatebot/internal/platform/botapi"
 )
 
 // Config sets up a Channel.

@@ -17,7 +17,7 @@ import (
 	"github.com/go-telegram/bot"
 
 	"gatebot/channels"
-	fake "gatebot/internal/fake/faketelegram"
+	fake "gatebot/internal/testing/fake/faketelegram"
 )
 
 var (

@@ -10,9 +10,9 @@ import (
 
 	"gatebot/channels"
 	"gatebot/gate"
-	"gatebot/internal/measure"
-	"gatebot/internal/replay"
-	"gatebot/internal/transcript"
+	"gatebot/internal/offline/measure"
+	"gatebot/internal/offline/replay"
+	"gatebot/internal/offline/transcript"
 )
 
 const noConfigYet = "# There is no config file yet. One replaces the token and GATEBOT_ variables, so put those in it too; see config.toml.example.\n"

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gatebot/internal/catalog"
 	"gatebot/internal/config"
+	"gatebot/internal/onnx/catalog"
 )
 
 // addCompletions teaches the shell the values of flags, on cmd and all below it.

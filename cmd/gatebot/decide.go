@@ -13,9 +13,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"gatebot/decision"
-	"gatebot/internal/batch"
 	"gatebot/internal/config"
-	"gatebot/internal/providers"
+	"gatebot/internal/model/providers"
+	"gatebot/internal/offline/batch"
 	"gatebot/internal/textfile"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"gatebot/internal/fake/fakesystemone"
+	"gatebot/internal/testing/fake/fakesystemone"
 )
 
 const exampleQuestions = "../../examples/inbox-questions.json"

@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gatebot/internal/doctor"
-	"gatebot/internal/explain"
+	"gatebot/internal/owner/doctor"
+	"gatebot/internal/owner/explain"
 )
 
 func doctorCommand(a *app) *cobra.Command {

@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"gatebot/internal/config"
-	"gatebot/internal/measure"
-	"gatebot/internal/replay"
-	"gatebot/internal/transcript"
+	"gatebot/internal/offline/measure"
+	"gatebot/internal/offline/replay"
+	"gatebot/internal/offline/transcript"
 )
 
 var errNoLabels = errors.New("no message has a label; label some on the page, " +

@@ -18,8 +18,8 @@ import (
 	"gatebot/channels"
 	"gatebot/gate"
 	"gatebot/internal/config"
+	"gatebot/internal/offline/transcript"
 	"gatebot/internal/store"
-	"gatebot/internal/transcript"
 )
 
 const inputHelp = `FILE is a Telegram Desktop or DiscordChatExporter JSON export, a transcript, a

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"gatebot/internal/config"
-	"gatebot/internal/transcript"
+	"gatebot/internal/offline/transcript"
 )
 
 // judgeFlags are the flags of every command that judges messages offline.

@@ -14,10 +14,10 @@ import (
 	"gatebot/decision"
 	"gatebot/gate"
 	"gatebot/internal/config"
-	"gatebot/internal/explain"
-	"gatebot/internal/providers"
-	"gatebot/internal/replay"
-	"gatebot/internal/transcript"
+	"gatebot/internal/model/providers"
+	"gatebot/internal/offline/replay"
+	"gatebot/internal/offline/transcript"
+	"gatebot/internal/owner/explain"
 )
 
 // A judge is the daemon's gate, set up to run over recorded messages.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gatebot/internal/catalog"
+	"gatebot/internal/onnx/catalog"
 )
 
 func modelsCommand(a *app) *cobra.Command {

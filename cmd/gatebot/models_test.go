@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"gatebot/internal/ort"
+	"gatebot/internal/onnx/ort"
 )
 
 // deskWithoutModels names a runtime that is not there, so that nothing is ever fetched.

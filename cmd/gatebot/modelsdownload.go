@@ -12,8 +12,8 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
-	"gatebot/internal/catalog"
-	"gatebot/internal/ort"
+	"gatebot/internal/onnx/catalog"
+	"gatebot/internal/onnx/ort"
 )
 
 func modelsDownloadCommand(a *app) *cobra.Command {

@@ -13,11 +13,11 @@ import (
 
 	"gatebot/decision"
 	"gatebot/gate"
-	"gatebot/internal/batch"
-	"gatebot/internal/catalog"
 	"gatebot/internal/config"
-	"gatebot/internal/providers"
-	"gatebot/internal/scene"
+	"gatebot/internal/model/providers"
+	"gatebot/internal/model/scene"
+	"gatebot/internal/offline/batch"
+	"gatebot/internal/onnx/catalog"
 )
 
 const probeText = "Does anyone know what time the pharmacy closes? I need it in ten minutes!"

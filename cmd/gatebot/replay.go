@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gatebot/internal/replay"
-	"gatebot/internal/transcript"
+	"gatebot/internal/offline/replay"
+	"gatebot/internal/offline/transcript"
 )
 
 type replayFlags struct {

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"gatebot/internal/transcript"
+	"gatebot/internal/offline/transcript"
 )
 
 // BenchmarkReplayMemory replays a small and a large Telegram export, and reports

@@ -13,8 +13,8 @@ import (
 
 	"gatebot/channels"
 	"gatebot/gate"
-	"gatebot/internal/explain"
-	"gatebot/internal/replay"
+	"gatebot/internal/offline/replay"
+	"gatebot/internal/owner/explain"
 )
 
 // A replayTable writes a replay for people to read. Its columns are of fixed

@@ -13,11 +13,11 @@ import (
 	"gatebot/channels"
 	"gatebot/gate"
 	"gatebot/internal/config"
-	"gatebot/internal/measure"
 	"gatebot/internal/model"
-	"gatebot/internal/providers"
-	"gatebot/internal/replay"
-	"gatebot/internal/transcript"
+	"gatebot/internal/model/providers"
+	"gatebot/internal/offline/measure"
+	"gatebot/internal/offline/replay"
+	"gatebot/internal/offline/transcript"
 )
 
 var trainedID = regexp.MustCompile(`^[\pL\pN][\pL\pN._-]*$`)

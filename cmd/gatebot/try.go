@@ -12,10 +12,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"gatebot/channels"
-	"gatebot/internal/explain"
-	"gatebot/internal/replay"
+	"gatebot/internal/offline/replay"
+	"gatebot/internal/offline/transcript"
+	"gatebot/internal/owner/explain"
 	"gatebot/internal/textfile"
-	"gatebot/internal/transcript"
 )
 
 const conversationHelp = `Type one message a line, each taken as 20 seconds after the last. "Lera: text"

@@ -6,7 +6,7 @@ import (
 
 	"gatebot/decision"
 	"gatebot/gate"
-	"gatebot/internal/replay"
+	"gatebot/internal/offline/replay"
 )
 
 // A verdictLine is what replay and try write with --json.

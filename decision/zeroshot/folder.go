@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"gatebot/internal/tokenizer"
+	"gatebot/internal/onnx/tokenizer"
 )
 
 // A folder is a model's files, read as far as is possible without the runtime.

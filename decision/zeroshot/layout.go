@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"gatebot/internal/tokenizer"
+	"gatebot/internal/onnx/tokenizer"
 )
 
 // A layout is how one family of models is asked.

@@ -13,8 +13,8 @@ import (
 	"runtime"
 
 	"gatebot/decision"
-	"gatebot/internal/ort"
-	"gatebot/internal/tokenizer"
+	"gatebot/internal/onnx/ort"
+	"gatebot/internal/onnx/tokenizer"
 )
 
 // maxTokens bounds each input to the model, the question's own words included.

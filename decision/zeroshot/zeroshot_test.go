@@ -15,10 +15,10 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"gatebot/decision"
-	"gatebot/internal/tokenizer"
+	"gatebot/internal/onnx/tokenizer"
 )
 
-// Real weights and the reference libraries are in internal/onnxtest.
+// Real weights and the reference libraries are in internal/testing/onnxtest.
 
 // A script is a session that gives its outputs in turn, and keeps its inputs.
 type script struct {
@@ -37,7 +37,7 @@ const nliConfig = `{"id2label":{"0":"contradiction","1":"ENTAILMENT"}}`
 
 // modelFolder has a GLiClass tokenizer if kind is "bpe", and an NLI one if "unigram".
 func modelFolder(t *testing.T, kind, config string) string {
-	vocabulary, err := os.ReadFile("../../internal/tokenizer/testdata/" + kind + ".json")
+	vocabulary, err := os.ReadFile("../../internal/onnx/tokenizer/testdata/" + kind + ".json")
 	dir := t.TempDir()
 	if err := errors.Join(err,
 		os.Mkdir(filepath.Join(dir, "onnx"), 0o700),

@@ -13,9 +13,9 @@ import (
 
 	"gatebot/channels"
 	"gatebot/internal/config"
-	"gatebot/internal/metrics"
+	"gatebot/internal/model/providers"
+	"gatebot/internal/owner/metrics"
 	"gatebot/internal/pipeline"
-	"gatebot/internal/providers"
 	"gatebot/internal/store"
 )
 

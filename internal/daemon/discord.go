@@ -5,7 +5,7 @@ import (
 	"net/http"
 
 	"gatebot/channels"
-	"gatebot/internal/discordapi"
+	"gatebot/internal/platform/discordapi"
 	"gatebot/internal/proxy"
 	discordproxy "gatebot/internal/proxy/discord"
 )

@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"gatebot/internal/config"
+	"gatebot/internal/model/providers"
 	"gatebot/internal/pipeline"
-	"gatebot/internal/providers"
 	"gatebot/internal/transcribe"
 	"gatebot/router"
 	"gatebot/router/openai"

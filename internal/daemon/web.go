@@ -11,7 +11,7 @@ import (
 	"regexp"
 	"strings"
 
-	"gatebot/internal/web"
+	"gatebot/internal/owner/web"
 )
 
 // linkName is the file in the data folder that holds the page's login link. Its

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"gatebot/gate"
-	"gatebot/internal/measure"
 	"gatebot/internal/model/learn"
+	"gatebot/internal/offline/measure"
 )
 
 // leastLabels is how many messages of each kind, needing a reply and not,

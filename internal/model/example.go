@@ -5,8 +5,8 @@ import (
 
 	"gatebot/channels"
 	"gatebot/gate"
-	"gatebot/internal/replay"
-	"gatebot/internal/scene"
+	"gatebot/internal/model/scene"
+	"gatebot/internal/offline/replay"
 )
 
 // An Example is a labelled scene.

@@ -10,7 +10,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"gatebot/internal/scene"
+	"gatebot/internal/model/scene"
 )
 
 // A model file is the magic line, the format version and the CRC-32 of the

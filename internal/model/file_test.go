@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"gatebot/internal/scene"
+	"gatebot/internal/model/scene"
 )
 
 // byLength stands in for the encoder of testdata/v1-encoder.model.

@@ -7,7 +7,7 @@ import (
 
 	"gatebot/gate"
 	"gatebot/internal/model/learn"
-	"gatebot/internal/scene"
+	"gatebot/internal/model/scene"
 )
 
 // A sample is an example with its features drawn.

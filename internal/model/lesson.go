@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"gatebot/internal/model/learn"
-	"gatebot/internal/scene"
+	"gatebot/internal/model/scene"
 )
 
 // A lesson is what `gatebot train` adds to a model: a correction to each of

@@ -11,7 +11,7 @@ import (
 	"gatebot/decision"
 	"gatebot/gate"
 	"gatebot/internal/model/learn"
-	"gatebot/internal/scene"
+	"gatebot/internal/model/scene"
 )
 
 // A Model is a trained decision.Provider. It is safe for concurrent use.

@@ -13,9 +13,9 @@ import (
 	"gatebot/channels"
 	"gatebot/decision"
 	"gatebot/gate"
-	"gatebot/internal/replay"
-	"gatebot/internal/scene"
-	"gatebot/internal/transcript"
+	"gatebot/internal/model/scene"
+	"gatebot/internal/offline/replay"
+	"gatebot/internal/offline/transcript"
 )
 
 // sceneOf takes a sender and a text for each message. The last is the one to judge.

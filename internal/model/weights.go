@@ -5,7 +5,7 @@ import (
 
 	"gatebot/gate"
 	"gatebot/internal/model/learn"
-	"gatebot/internal/scene"
+	"gatebot/internal/model/scene"
 )
 
 // weights are all that a model knows. It works in two steps: readers score the

@@ -20,8 +20,8 @@ import (
 	"gatebot/decision"
 	"gatebot/gate"
 	"gatebot/internal/config"
+	"gatebot/internal/model/scene"
 	"gatebot/internal/pipeline"
-	"gatebot/internal/scene"
 	"gatebot/internal/store"
 	"gatebot/router"
 )

@@ -9,7 +9,7 @@ import (
 	"gatebot/channels"
 	"gatebot/gate"
 	"gatebot/internal/config"
-	"gatebot/internal/explain"
+	"gatebot/internal/owner/explain"
 	"gatebot/internal/store"
 )
 

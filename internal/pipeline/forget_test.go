@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"gatebot/channels"
-	"gatebot/internal/botapi"
+	"gatebot/internal/platform/botapi"
 	"gatebot/internal/store"
 )
 

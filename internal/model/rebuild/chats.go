@@ -10,8 +10,8 @@ import (
 	"gatebot/channels"
 	"gatebot/gate"
 	"gatebot/internal/model"
-	"gatebot/internal/replay"
-	"gatebot/internal/transcript"
+	"gatebot/internal/offline/replay"
+	"gatebot/internal/offline/transcript"
 )
 
 // assistant is what the training chats call it. The features never see these names.

@@ -10,7 +10,7 @@ import (
 	"gatebot/channels"
 	"gatebot/gate"
 	"gatebot/internal/model"
-	"gatebot/internal/scene"
+	"gatebot/internal/model/scene"
 )
 
 // corpora lists the sets of single messages, and how many are taken from each

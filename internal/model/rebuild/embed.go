@@ -9,8 +9,8 @@ import (
 	"log"
 	"os"
 
-	"gatebot/internal/encoder"
-	"gatebot/internal/ort"
+	"gatebot/internal/onnx/encoder"
+	"gatebot/internal/onnx/ort"
 )
 
 // embed gives every item its vector.

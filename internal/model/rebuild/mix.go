@@ -8,7 +8,7 @@ import (
 	"gatebot/channels"
 	"gatebot/gate"
 	"gatebot/internal/model"
-	"gatebot/internal/scene"
+	"gatebot/internal/model/scene"
 )
 
 // How much each kind of example counts, beside a line of an invented chat.

@@ -11,8 +11,8 @@ import (
 	"gatebot/channels"
 	"gatebot/gate"
 	"gatebot/internal/model"
-	"gatebot/internal/scene"
-	"gatebot/internal/transcript"
+	"gatebot/internal/model/scene"
+	"gatebot/internal/offline/transcript"
 )
 
 // readSingles returns the model-written messages that have no chat around them.

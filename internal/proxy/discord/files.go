@@ -8,7 +8,7 @@ import (
 	"regexp"
 	"strings"
 
-	"gatebot/internal/discordapi"
+	"gatebot/internal/platform/discordapi"
 )
 
 // A fileHost is a place where Discord keeps attachments. Links to it are made to

@@ -9,7 +9,7 @@ import (
 	"testing/iotest"
 
 	"gatebot/channels"
-	"gatebot/internal/discordapi"
+	"gatebot/internal/platform/discordapi"
 	"gatebot/internal/proxy"
 )
 

@@ -8,9 +8,9 @@ import (
 	"github.com/bwmarrin/discordgo"
 	"github.com/gorilla/websocket"
 
-	"gatebot/internal/discordapi"
-	fake "gatebot/internal/fake/fakediscord"
+	"gatebot/internal/platform/discordapi"
 	"gatebot/internal/proxy"
+	fake "gatebot/internal/testing/fake/fakediscord"
 )
 
 func TestTheBacklogComesOnceAndInOrder(t *testing.T) {

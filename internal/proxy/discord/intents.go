@@ -5,7 +5,7 @@ import (
 
 	"github.com/bwmarrin/discordgo"
 
-	"gatebot/internal/discordapi"
+	"gatebot/internal/platform/discordapi"
 )
 
 // needs says which intent an event needs, in a server and in a private chat.

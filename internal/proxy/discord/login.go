@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"gatebot/internal/discordapi"
+	"gatebot/internal/platform/discordapi"
 )
 
 // loadPatience is how long a new session waits for Discord to describe every

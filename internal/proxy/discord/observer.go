@@ -1,6 +1,6 @@
 package discord
 
-import "gatebot/internal/discordapi"
+import "gatebot/internal/platform/discordapi"
 
 // An observer passes on the events that wait for no decision.
 type observer struct{ *Proxy }

@@ -9,7 +9,7 @@ import (
 	"github.com/bwmarrin/discordgo"
 
 	"gatebot/channels"
-	"gatebot/internal/discordapi"
+	"gatebot/internal/platform/discordapi"
 	"gatebot/internal/proxy"
 )
 

@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"gatebot/channels"
-	fake "gatebot/internal/fake/fakediscord"
 	"gatebot/internal/proxy"
+	fake "gatebot/internal/testing/fake/fakediscord"
 )
 
 func TestMarks(t *testing.T) {

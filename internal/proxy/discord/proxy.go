@@ -15,7 +15,7 @@ import (
 	"sync"
 
 	"gatebot/channels"
-	"gatebot/internal/discordapi"
+	"gatebot/internal/platform/discordapi"
 	"gatebot/internal/proxy"
 	"gatebot/internal/recent"
 )

@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	fake "gatebot/internal/fake/fakediscord"
 	"gatebot/internal/proxy"
+	fake "gatebot/internal/testing/fake/fakediscord"
 )
 
 const messages = "/channels/" + fake.ChannelID + "/messages"

@@ -20,9 +20,9 @@ import (
 	"go.uber.org/goleak"
 
 	"gatebot/channels"
-	"gatebot/internal/discordapi"
-	fake "gatebot/internal/fake/fakediscord"
+	"gatebot/internal/platform/discordapi"
 	"gatebot/internal/proxy"
+	fake "gatebot/internal/testing/fake/fakediscord"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sync"
 
-	"gatebot/internal/discordapi"
+	"gatebot/internal/platform/discordapi"
 	"gatebot/internal/proxy"
 )
 

@@ -14,7 +14,7 @@ import (
 
 	"github.com/gorilla/websocket"
 
-	"gatebot/internal/discordapi"
+	"gatebot/internal/platform/discordapi"
 )
 
 const (

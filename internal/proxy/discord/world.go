@@ -10,7 +10,7 @@ import (
 
 	"github.com/bwmarrin/discordgo"
 
-	"gatebot/internal/discordapi"
+	"gatebot/internal/platform/discordapi"
 )
 
 // A world is what Discord's session has told us, kept up to date, so that an

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	fake "gatebot/internal/fake/faketelegram"
 	"gatebot/internal/proxy"
+	fake "gatebot/internal/testing/fake/faketelegram"
 )
 
 func TestOffsetsConfirm(t *testing.T) {

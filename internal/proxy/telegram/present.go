@@ -8,8 +8,8 @@ import (
 	"unicode"
 
 	"gatebot/channels"
-	"gatebot/internal/botapi"
-	"gatebot/internal/markdown"
+	"gatebot/internal/platform/botapi"
+	"gatebot/internal/platform/markdown"
 	"gatebot/internal/proxy"
 )
 

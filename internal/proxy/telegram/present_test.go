@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"gatebot/internal/botapi"
-	fake "gatebot/internal/fake/faketelegram"
+	"gatebot/internal/platform/botapi"
 	"gatebot/internal/proxy"
+	fake "gatebot/internal/testing/fake/faketelegram"
 )
 
 func TestMarks(t *testing.T) {

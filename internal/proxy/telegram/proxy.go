@@ -15,7 +15,7 @@ import (
 	"sync"
 
 	"gatebot/channels"
-	"gatebot/internal/botapi"
+	"gatebot/internal/platform/botapi"
 	"gatebot/internal/proxy"
 )
 

@@ -14,7 +14,7 @@ import (
 	"sync"
 
 	"gatebot/channels"
-	"gatebot/internal/botapi"
+	"gatebot/internal/platform/botapi"
 )
 
 // maxResult bounds the answer that is read for what the assistant said.

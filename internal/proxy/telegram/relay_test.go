@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"gatebot/channels"
-	fake "gatebot/internal/fake/faketelegram"
 	"gatebot/internal/proxy"
+	fake "gatebot/internal/testing/fake/faketelegram"
 )
 
 func TestWhatNeverGoesUpstream(t *testing.T) {

@@ -15,9 +15,9 @@ import (
 	"github.com/go-telegram/bot/models"
 
 	"gatebot/channels"
-	"gatebot/internal/botapi"
-	fake "gatebot/internal/fake/faketelegram"
+	"gatebot/internal/platform/botapi"
 	"gatebot/internal/proxy"
+	fake "gatebot/internal/testing/fake/faketelegram"
 )
 
 var (

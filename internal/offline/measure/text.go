@@ -1,0 +1,158 @@
+package measure
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+	"unicode/utf8"
+
+	"gatebot/internal/owner/explain"
+)
+
+// figureRows are the rows of the table that WriteReports draws.
+var figureRows = []struct {
+	name string
+	cell func(Figures) string
+}{
+	{"Heard", func(f Figures) string { return f.All.Heard.String() }},
+	{"Muted", func(f Figures) string { return f.All.Muted.String() }},
+	{"Route right", func(f Figures) string { return f.All.Route.String() }},
+	{"Untagged: heard", func(f Figures) string { return f.Untagged.Heard.String() }},
+	{"Untagged: muted", func(f Figures) string { return f.Untagged.Muted.String() }},
+	{"Untagged: route right", func(f Figures) string { return f.Untagged.Route.String() }},
+	{"Agent calls saved per 100", func(f Figures) string { return fmt.Sprintf("%.1f", 100*f.CallsSaved.Rate()) }},
+	{"Wrong wakes per 100", func(f Figures) string { return fmt.Sprintf("%.1f", 100*f.WrongWakes.Rate()) }},
+}
+
+const legend = `
+Heard is the share of messages needing a reply that pass, and muted the share of the others that are dropped.
+Brackets hold 95% intervals. Calls saved are against waking the agent for every message.
+`
+
+// WriteReports writes one or more reports on the same messages side by side.
+func WriteReports(w io.Writer, reports []*Report) error {
+	var b strings.Builder
+	first := reports[0]
+	fmt.Fprintf(&b, "Messages: %d. Labelled: %d. Needing a reply: %d.\n\n", first.Messages, first.Labelled, first.All.Heard.Total)
+
+	table := tabwriter.NewWriter(&b, 0, 0, 3, ' ', 0)
+	row := func(name string, cell func(*Report) string, baseline string) {
+		fmt.Fprint(table, name)
+		for _, r := range reports {
+			fmt.Fprint(table, "\t", cell(r))
+		}
+		fmt.Fprint(table, "\t", baseline, "\n")
+	}
+	row("", func(r *Report) string { return r.Model }, "mention-only")
+	for _, figure := range figureRows {
+		row(figure.name, func(r *Report) string { return figure.cell(r.Figures) }, figure.cell(first.MentionOnly))
+	}
+	row("No decision", func(r *Report) string { return strconv.Itoa(r.undecided()) }, "-")
+	if err := table.Flush(); err != nil {
+		return err
+	}
+	b.WriteString(legend)
+	if first.picked {
+		b.WriteString("Stored labels are judged without the rest of the chat. If you labelled mostly mistakes, the gate does better than this.\n")
+	}
+
+	for _, r := range reports {
+		for _, cause := range slices.Sorted(maps.Keys(r.Unavailable)) {
+			fmt.Fprintf(&b, "\n%s gave no decision on %d: %s (%s). They passed, and count so above.\n", r.Model, r.Unavailable[cause], explain.Cause(cause), cause)
+		}
+		writeMistakes(&b, r.Model+" missed", r.Missed, r.All.Heard)
+		writeMistakes(&b, r.Model+" wrongly passed", r.Woken, r.All.Muted)
+	}
+	_, err := io.WriteString(w, b.String())
+	return err
+}
+
+func (r *Report) undecided() (n int) {
+	for _, count := range r.Unavailable {
+		n += count
+	}
+	return n
+}
+
+func writeMistakes(b *strings.Builder, title string, worst []Mistake, right Share) {
+	if len(worst) == 0 {
+		return
+	}
+	fmt.Fprintf(b, "\n%s %d, worst first:\n", title, right.Total-right.Count)
+	width := 0
+	for _, m := range worst {
+		width = max(width, utf8.RuneCountInString(m.place()))
+	}
+	for _, m := range worst {
+		var chance string
+		if p := m.PReply; p != nil {
+			chance = fmt.Sprintf("%.0f%%", *p*100)
+		}
+		fmt.Fprintf(b, "  %4s  %-15s  %-*s  %s\n", chance, m.Reason, width, m.place(), explain.OneLine(m.Text, 80))
+	}
+}
+
+// place says where to find the message. Exports and stores have no lines.
+func (m Mistake) place() string {
+	switch {
+	case m.Line == 0:
+		return strings.TrimSpace(m.File + " " + explain.OneLine(m.Chat+" #"+m.ID, 60))
+	case m.File == "":
+		return "line " + strconv.Itoa(m.Line)
+	}
+	return m.File + ":" + strconv.Itoa(m.Line)
+}
+
+// WriteConfig writes the thresholds as TOML, with the evidence in comments.
+// withModel adds the line that chooses the model.
+func (c *Calibration) WriteConfig(w io.Writer, withModel bool) error {
+	var b strings.Builder
+	fmt.Fprintf(&b, "# Thresholds for %s, to hear %.4g%% of the messages that need a reply.\n", c.Model, 100*c.Wanted)
+	fmt.Fprintf(&b, "#   with these:  heard %v, muted %v\n", c.Heard, c.Muted)
+	fmt.Fprintf(&b, "#   at present:  heard %v, muted %v\n#\n", c.Current.Heard, c.Current.Muted)
+	for _, caveat := range c.caveats() {
+		b.WriteString("# " + caveat + "\n")
+	}
+	b.WriteString("#\n# Put the lines in your config's [gate] section, or in one chat's.\n[gate]\n")
+	if withModel {
+		fmt.Fprintf(&b, "decision_model = %q\n", c.Model)
+	}
+	fmt.Fprintf(&b, "reply_threshold = %s\nnot_for_bot_threshold = %s\n", tomlFloat(c.Reply), tomlFloat(c.NotForBot))
+	_, err := io.WriteString(w, b.String())
+	return err
+}
+
+// caveats say how little or how much the sample proves.
+func (c *Calibration) caveats() []string {
+	caveats := []string{"Brackets hold 95% intervals. The thresholds were picked on these messages, so check them on others."}
+	low, _ := c.Heard.Interval()
+	switch {
+	case c.Heard.Rate() < c.Wanted:
+		caveats = append(caveats, "No thresholds reach that rate: the rest is dropped whatever they are. gatebot eval shows why.")
+	case low < c.Wanted:
+		caveats = append(caveats, fmt.Sprintf("So few requests (%d) do not prove that rate: the true one could be as low as %.0f%%.", c.Heard.Total, math.Floor(100*low)))
+		if c.Wanted < 1 && c.Heard.Total < needed(c.Wanted) {
+			caveats = append(caveats, fmt.Sprintf("Proving it takes at least %d, with none missed.", needed(c.Wanted)))
+		}
+	}
+	if c.Muted.Rate() < 0.5 {
+		caveats = append(caveats, "Most chatter would pass. Check the labels with gatebot eval, ask for a lower --heard, or try gatebot train.")
+	}
+	if c.Unavailable > 0 {
+		caveats = append(caveats, fmt.Sprintf("Left out, as the model gave no decision on them: %d.", c.Unavailable))
+	}
+	return caveats
+}
+
+func tomlFloat(x float64) string {
+	s := strconv.FormatFloat(x, 'f', -1, 64)
+	if !strings.Contains(s, ".") {
+		s += ".0"
+	}
+	return s
+}

@@ -1,0 +1,99 @@
+package web
+
+import (
+	"cmp"
+	"time"
+
+	"gatebot/channels"
+	"gatebot/gate"
+	"gatebot/internal/offline/measure"
+	"gatebot/internal/owner/explain"
+)
+
+type messageView struct {
+	Seq      int64         `json:"seq"`
+	Chat     string        `json:"chat"`
+	Time     time.Time     `json:"time"`
+	Sender   string        `json:"sender"`
+	SenderID string        `json:"sender_id"`
+	Role     channels.Role `json:"role,omitempty"`
+	Text     string        `json:"text"`
+	// Marks are such words as "photo" and "edited".
+	Marks []string `json:"marks,omitempty"`
+	Quote string   `json:"quote,omitempty"`
+	// Verdict is nil for the assistant's own message.
+	Verdict *verdictView `json:"verdict,omitempty"`
+	Label   gate.Label   `json:"label,omitempty"`
+	// Silence says why a message that passed has no answer.
+	Silence string `json:"silence,omitempty"`
+}
+
+type verdictView struct {
+	Action gate.Action `json:"action"`
+	Reason gate.Reason `json:"reason"`
+	Agent  string      `json:"agent,omitempty"`
+	Kind   gate.Label  `json:"kind,omitempty"`
+	PReply *float64    `json:"p_reply,omitempty"`
+	// Threshold is set where it decided, unless it has since been moved past PReply.
+	Threshold float64 `json:"threshold,omitempty"`
+	Why       string  `json:"why"`
+	Detail    string  `json:"detail,omitempty"`
+	// Own is the gate's own verdict, where shadow mode or an owner overrode it.
+	Own *verdictView `json:"own,omitempty"`
+}
+
+func (s *server) viewMessage(conversation string, e *gate.Entry) messageView {
+	m := e.Message
+	view := messageView{
+		Seq: e.Seq, Chat: conversation, Time: cmp.Or(m.Edited, m.Time, e.Arrived), Text: m.Words(),
+		Sender: senderName(m.Sender), SenderID: m.Sender.ID, Role: m.Sender.Role,
+	}
+	for _, media := range m.Media {
+		view.Marks = append(view.Marks, string(media.Kind))
+	}
+	if m.Forwarded {
+		view.Marks = append(view.Marks, "forwarded")
+	}
+	if !m.Edited.IsZero() {
+		view.Marks = append(view.Marks, "edited")
+	}
+	if q := m.ReplyTo; q != nil {
+		view.Quote = "In reply to " + senderName(q.Sender)
+		if q.Text != "" {
+			view.Quote = explain.OneLine(senderName(q.Sender)+": "+q.Text, 120)
+		}
+	}
+	if e.Verdict.Action != "" {
+		view.Verdict = s.viewVerdict(e.Verdict, s.Pipeline.Policy(m.Chat))
+	}
+	return view
+}
+
+func senderName(s channels.Sender) string { return cmp.Or(s.Name, s.Handle, s.ID, "someone") }
+
+func (s *server) viewVerdict(v gate.Verdict, policy gate.Policy) *verdictView {
+	view := &verdictView{Action: v.Action, Reason: v.Reason, Agent: v.Agent, Kind: v.Label(), Detail: v.Detail}
+	var limits gate.Thresholds
+	if v.Scores != nil {
+		view.PReply = &v.Scores.Reply
+		// Thresholds are not stored, and today's must not be blamed for a verdict that they would not give.
+		if now := s.Pipeline.Settings().Gate.Thresholds(v.Scores.Model, policy); measure.ByThresholds(v) && reasonUnder(now, v.Scores) == v.Reason {
+			limits, view.Threshold = now, now.Reply
+		}
+	}
+	view.Why = explain.Why(v, limits)
+	if v.Shadow != nil {
+		view.Own = s.viewVerdict(*v.Shadow, policy)
+	}
+	return view
+}
+
+func reasonUnder(t gate.Thresholds, s *gate.Scores) gate.Reason {
+	switch {
+	case s.Reply < t.Reply:
+		return gate.ReasonNoReplyNeeded
+	case s.NotForBot >= t.NotForBot:
+		return gate.ReasonNotForBot
+	}
+	return gate.ReasonNeedsReply
+}
