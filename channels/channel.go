@@ -35,6 +35,18 @@ type Channel interface {
 	Open(ctx context.Context, m Media) (io.ReadCloser, error)
 }
 
+// A Monitor is a Channel that knows when it is receiving nothing.
+type Monitor interface {
+	// Problem says why Receive gets no events, or is nil.
+	Problem() error
+}
+
+// A Reactor is a Channel that can react to a message.
+type Reactor interface {
+	// React puts an emoji on a message, as the bot.
+	React(ctx context.Context, chat Chat, messageID, emoji string) error
+}
+
 // Identity is the bot's own account.
 type Identity struct {
 	ID     string
@@ -67,6 +79,18 @@ type Event struct {
 	Message *Message
 	// Move is set when a chat has changed its id.
 	Move *Move
+	// Reaction is set when someone other than the bot added a reaction.
+	Reaction *Reaction
+	// Deleted holds the ids of the messages in Chat that were deleted.
+	Deleted []string
+}
+
+// A Reaction is an emoji that someone put on a message. Telegram does not say
+// which topic that message is in.
+type Reaction struct {
+	MessageID string
+	Emoji     string
+	Sender    Sender
 }
 
 // A Move says that a chat lives on under another id.

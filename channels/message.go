@@ -51,6 +51,8 @@ type Message struct {
 	Command *Command `json:"command,omitempty"`
 	// Forwarded says that the words are someone else's.
 	Forwarded bool `json:"forwarded,omitempty"`
+	// Reaction says that Text is an emoji that the sender put on ReplyTo.
+	Reaction bool `json:"reaction,omitempty"`
 	// Edited is when the message was changed. It is zero unless this is an edit.
 	Edited time.Time `json:"edited,omitzero"`
 }

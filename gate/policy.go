@@ -28,6 +28,8 @@ type Policy struct {
 	ForwardMedia []channels.MediaKind
 	// UninvitedPerHour caps the passes that the model alone decided. Zero is no cap.
 	UninvitedPerHour int
+	// Hush is how long the caller mutes a conversation after ReasonHush. Zero turns that rule off.
+	Hush time.Duration
 
 	// Model is a key of Config.Models. Empty turns the gate off.
 	Model string
@@ -57,4 +59,6 @@ const (
 type Agent struct {
 	// Media lists the attachments that it can make use of.
 	Media []channels.MediaKind
+	// Proxied says that it gets each message as it comes, to answer or as context.
+	Proxied bool
 }

@@ -1,10 +1,20 @@
 package gate
 
 import (
+	"cmp"
 	"slices"
 
 	"gatebot/channels"
 )
+
+// Corrected returns the verdict on a dropped message that an owner has given a
+// label and wants answered.
+func (g *Gate) Corrected(e *Entry, label Label, p Policy) Verdict {
+	t := &trial{gate: g, Input: Input{Policy: p}, message: e.Message}
+	v := t.sendTo(p.Routes[label], ReasonCorrected)
+	v.Shadow = cmp.Or(e.Verdict.Shadow, new(e.Verdict))
+	return v
+}
 
 // sendByLabel passes the message to the agent for the model's label, if the
 // model is sure enough, and otherwise to the default agent.

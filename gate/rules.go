@@ -141,8 +141,12 @@ func (t *trial) continuation() (Verdict, bool) {
 		return Verdict{}, false
 	}
 	v := t.sendTo(last.Verdict.Agent, last.Verdict.Reason)
-	if v.Agent == last.Verdict.Agent {
-		v.Action = last.Verdict.Action
+	switch _, exists := t.Policy.Agents[last.Verdict.Agent]; {
+	// A proxied assistant has been told to ignore the start, so the thought cannot move to it.
+	case v.Agent == last.Verdict.Agent, exists && t.Policy.Agents[v.Agent].Proxied:
+		v.Action, v.Agent = last.Verdict.Action, last.Verdict.Agent
+	default:
+		v.TakenFrom = last.Verdict.Agent
 	}
 	if v.Reason == ReasonUnavailable {
 		v.Cause = last.Verdict.Cause

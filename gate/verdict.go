@@ -1,6 +1,10 @@
 package gate
 
-import "gatebot/decision"
+import (
+	"time"
+
+	"gatebot/decision"
+)
 
 // A Verdict is what happens to a message, and why.
 type Verdict struct {
@@ -11,6 +15,13 @@ type Verdict struct {
 	// Joined says that the message only continues its sender's last one, and
 	// took that one's verdict.
 	Joined bool `json:"joined,omitempty"`
+	// TakenFrom is the agent that the start of a Joined message's thought went to,
+	// if that agent cannot take this part. What it has not started on moves too.
+	TakenFrom string `json:"taken_from,omitempty"`
+	// HeldUntil is when a pass that waits for a person to answer goes to its agent.
+	HeldUntil time.Time `json:"held_until,omitzero"`
+	// Outcome is what the agent made of a pass. The gate's caller sets it.
+	Outcome Outcome `json:"outcome,omitempty"`
 
 	// Scores is the model's answer, if it was asked and gave one.
 	Scores *Scores `json:"scores,omitempty"`
@@ -26,6 +37,21 @@ type Verdict struct {
 
 // Passed reports whether an agent gets the message.
 func (v Verdict) Passed() bool { return v.Action == Forward || v.Action == Route }
+
+// Guess reports whether the message passed although nobody addressed the assistant.
+func (v Verdict) Guess() bool {
+	return v.Passed() && (v.Reason == ReasonNeedsReply || v.Reason == ReasonUnavailable)
+}
+
+// An Outcome is how an agent's turn ended. It is empty until that is known.
+type Outcome string
+
+// The outcomes.
+const (
+	Answered Outcome = "answered"
+	Declined Outcome = "declined" // the agent chose to say nothing
+	Failed   Outcome = "failed"
+)
 
 // An Action is what is done with a message.
 type Action string
@@ -46,6 +72,8 @@ const (
 	ReasonBot           Reason = "bot"
 	ReasonControl       Reason = "control"
 	ReasonEdit          Reason = "edit"
+	ReasonForwarded     Reason = "forwarded"
+	ReasonHush          Reason = "hush"
 	ReasonDirect        Reason = "direct"
 	ReasonMentionOnly   Reason = "mention-only"
 	ReasonGateOff       Reason = "gate-off"
@@ -56,6 +84,7 @@ const (
 	ReasonUnavailable   Reason = "unavailable"
 	ReasonNoReplyNeeded Reason = "no-reply-needed"
 	ReasonNotForBot     Reason = "not-for-bot"
+	ReasonNotConfirmed  Reason = "not-confirmed"
 	ReasonCapped        Reason = "capped"
 	ReasonNeedsReply    Reason = "needs-reply"
 )

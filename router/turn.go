@@ -22,6 +22,10 @@ type Turn struct {
 	Chat  Chat
 	// Addressed says that the sender spoke to the assistant, not to the room.
 	Addressed bool
+	// Guess says that every message passed on the gate's guess, or for want of a
+	// decision. MayDecline says that the agent is to be told so, and to stay silent
+	// unless it can help.
+	Guess, MayDecline bool
 	// Reason is why the gate passed it, and Label the model's word for it, if any.
 	Reason string
 	Label  string

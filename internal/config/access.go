@@ -44,7 +44,7 @@ func (c *Config) readAccess(root *table) {
 	c.allow = map[scope]bool{}
 	// An HTTP agent's key often carries the owner's rights. A proxied assistant
 	// has an allow-list of its own.
-	c.allowAll = !root.has("allow") && len(c.Agents) == 1 && c.Proxy() != ""
+	c.allowAll = !root.has("allow") && len(c.Agents) == len(c.Proxied())
 	for _, entry := range root.list("allow", `"telegram:-1001234567890", "discord:123456789012345678"`) {
 		if strings.TrimSpace(entry) == "*" {
 			c.allowAll = true

@@ -26,6 +26,8 @@ var kindsWith = map[string][]string{
 	"secret":  {KindWebhook},
 	"deliver": {KindProxy},
 	"mark":    {KindProxy},
+
+	"attachment_links": {KindProxy},
 }
 
 var (
@@ -47,11 +49,7 @@ func (c *Config) readAgents(section *table) {
 		if !plainName.MatchString(name) {
 			section.fail(name, "is not a usable name; use letters, digits, - and _")
 		}
-		agent := c.readAgent(t)
-		if other := c.Proxy(); other != "" && agent.Kind == KindProxy {
-			t.fail("kind", `is "proxy", and so is agents.%s; a bot account has one proxied assistant, so make one "openai" or "webhook"`, other)
-		}
-		c.Agents[name] = agent
+		c.Agents[name] = c.readAgent(t)
 	}
 }
 
@@ -64,8 +62,11 @@ func (c *Config) readAgent(t *table) Agent {
 	if t.has("decision_model") {
 		a.DecisionModel = new(c.model(t, "decision_model", ""))
 	}
+	// Behind the proxy it changes the text, so the owner has to ask for it.
+	a.MayDecline = t.flag("may_decline") || !t.has("may_decline") && a.Kind != KindProxy
 	switch a.Kind {
 	case KindProxy:
+		a.AttachmentLinks = t.choice("attachment_links", "proxy", "discord")
 		a.Deliver = t.choice("deliver", "mark", "filter")
 		a.Mark = t.choice("mark", "hidden", "typed")
 	case KindOpenAI:
@@ -130,7 +131,7 @@ func (a *Agent) readSession(t *table) {
 func (a Agent) forGate() gate.Agent {
 	switch {
 	case a.Kind != KindOpenAI:
-		return gate.Agent{Media: allMedia}
+		return gate.Agent{Media: allMedia, Proxied: a.Kind == KindProxy}
 	case a.Images:
 		return gate.Agent{Media: []channels.MediaKind{channels.Photo}}
 	}

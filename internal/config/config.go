@@ -90,6 +90,8 @@ type Agent struct {
 	Kind string
 	// DecisionModel is nil unless the agent has a model of its own.
 	DecisionModel *string
+	// MayDecline says that it is told when a message is a guess, and may stay silent.
+	MayDecline bool
 
 	// For openai and webhook agents.
 	URL     string
@@ -108,9 +110,10 @@ type Agent struct {
 	// Secret signs a webhook's requests.
 	Secret string
 
-	// For the proxy agent.
-	Deliver string // "mark" or "filter"
-	Mark    string // "hidden" or "typed"
+	// For proxied assistants.
+	AttachmentLinks string // "proxy" or "discord"
+	Deliver         string // "mark" or "filter"
+	Mark            string // "hidden" or "typed"
 }
 
 // Transcribe is the [transcribe] section. With no URL it is off.
@@ -138,6 +141,18 @@ func (c *Config) CheckRun() error {
 // IsOwner reports whether the user is listed in owners.
 func (c *Config) IsOwner(platform, userID string) bool {
 	return slices.Contains(c.Owners, Owner{platform, userID})
+}
+
+// Proxied returns the names of the proxied assistants, sorted.
+func (c *Config) Proxied() []string {
+	var names []string
+	for name, a := range c.Agents {
+		if a.Kind == KindProxy {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 // Proxy returns the name of the proxy agent, or "" if there is none.

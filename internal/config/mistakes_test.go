@@ -83,7 +83,6 @@ var mistakes = []struct{ text, where, fix string }{
 	{"[agents.a]\nkind = 'openai'\nurl = 'http://h'\nsession = 'field:model'", "line 4: agents.a.session", `"header:<Name>"`},
 	{hook + "headers = { 'Authorization: " + token + "' = '' }", "line 4: agents.a.headers", "HTTP does not allow"},
 	{"[agents.'a/b']\nkind = 'proxy'", "line 1", "not a usable name"},
-	{"agents.a.kind = 'proxy'\nagents.b.kind = 'proxy'", "line 2: agents.b.kind", "one proxied assistant"},
 	{"[decision.providers.onnx]", "line 1", "not a usable name"},
 	{"[decision.providers.kev]", "line 1: decision.providers.kev.url", "is missing"},
 	{"[transcribe]\nmodel = 'x'", "line 1: transcribe.url", "is missing"},
