@@ -64,3 +64,14 @@ func (s source) canAnswer(rubric gate.Rubric) error {
 	}
 	return err
 }
+
+// canPickSubject says why the model can never answer decision.SubjectQuestion.
+func (s source) canPickSubject() error {
+	question := decision.Question{ID: decision.SubjectQuestion, Type: decision.Choice, Options: []decision.Option{
+		{Label: "agent", Description: decision.Subject{About: "A subject."}}, {Label: "none"},
+	}}
+	if s.supports != nil && s.supports([]decision.Question{question}) != nil {
+		return errors.New("it cannot read subjects; run `gatebot models download gate-minilm`, and set decision.model to onnx/gate-minilm")
+	}
+	return nil
+}
