@@ -20,6 +20,7 @@ type row struct {
 	ReplyTo scalar  `json:"reply_to"`
 	Media   scalar  `json:"media"`
 	Label   scalar  `json:"label"`
+	Agent   scalar  `json:"agent"`
 	details
 }
 
@@ -62,7 +63,7 @@ func (rs *rows) record(r row, line int) (Record, error) {
 	}
 	r.apply(&m)
 
-	rec := Record{Line: line}
+	rec := Record{Line: line, Agent: r.Agent.trimmed()}
 	var errs [5]error
 	rec.Label, errs[0] = parseLabel(string(r.Label))
 	m.Sender.Role, errs[1] = parseRole(string(r.Role))

@@ -18,6 +18,7 @@ import (
 var columnNames = map[string]string{
 	"text": "text", "message": "text", "текст": "text", "сообщение": "text",
 	"label": "label", "метка": "label",
+	"agent": "agent", "агент": "agent",
 	"chat": "chat", "чат": "chat",
 	"time": "time", "timestamp": "time", "время": "time",
 	"sender": "sender", "from": "sender", "author": "sender", "отправитель": "sender", "автор": "sender",
@@ -131,7 +132,7 @@ func (h header) row(cells []string) (row, error) {
 	text := cell("text")
 	r := row{
 		Chat: cell("chat"), ID: id("id"), Time: cell("time"), Sender: cell("sender"), Role: cell("role"),
-		Text: &text, ReplyTo: id("reply_to"), Media: cell("media"), Label: cell("label"),
+		Text: &text, ReplyTo: id("reply_to"), Media: cell("media"), Label: cell("label"), Agent: cell("agent"),
 	}
 	r.SenderID = scalar(typedID(r.Sender.trimmed()))
 	if text.trimmed() == "" && r.Media == "" && r.ID == "" {

@@ -20,6 +20,9 @@ type Record struct {
 	Message channels.Message
 	// Label is what the message should get, or "" if nobody has said.
 	Label gate.Label
+	// Agent is the agent that the message should go to or, on a line of the
+	// assistant's, the one that wrote it. It is "" if nobody has said.
+	Agent string
 	// File is set by a caller that joins several files, to tell them apart.
 	File string
 	// Line is where the message starts, in a transcript or a sheet.
