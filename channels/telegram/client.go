@@ -3,14 +3,16 @@ package telegram
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
-	"net/url"
 	"time"
 
 	"github.com/go-telegram/bot"
+
+	"gatebot/internal/httpx"
 )
 
 const (
@@ -28,11 +30,26 @@ type client struct {
 	plain *http.Client
 }
 
+// An envelope is what the library needs of every answer.
+type envelope struct {
+	OK          bool   `json:"ok"`
+	Description string `json:"description"`
+	ErrorCode   int    `json:"error_code"`
+	Parameters  struct {
+		RetryAfter int `json:"retry_after"`
+		MovedTo    int `json:"migrate_to_chat_id"`
+	} `json:"parameters"`
+}
+
 // Do implements bot.HttpClient.
 func (c client) Do(req *http.Request) (*http.Response, error) {
 	status, body, err := c.fetch(req)
 	if err != nil {
 		return nil, err
+	}
+	// The library's error would quote the body, which holds the text that was sent.
+	if json.Unmarshal(body, new(envelope)) != nil {
+		return nil, outage(errors.New("the answer is cut short or malformed"))
 	}
 	return &http.Response{StatusCode: status, Body: io.NopCloser(bytes.NewReader(body))}, nil
 }
@@ -51,18 +68,15 @@ func (c client) fetch(req *http.Request) (status int, body []byte, err error) {
 	case err != nil:
 		return 0, nil, outage(err)
 	case status >= http.StatusInternalServerError, status == http.StatusTooManyRequests && !isJSON:
-		return 0, nil, outage(errors.New(resp.Status))
+		return 0, nil, outage(errors.New(httpx.Status(status)))
 	case !isJSON:
-		return 0, nil, fmt.Errorf("the answer (%s) is not JSON", resp.Status)
+		return 0, nil, fmt.Errorf("the answer (%s) is not JSON", httpx.Status(status))
 	}
 	return status, body, nil
 }
 
 func outage(err error) error {
-	if withURL, ok := errors.AsType[*url.Error](err); ok {
-		err = withURL.Err
-	}
-	return fmt.Errorf("%w: %w", errOutage, err)
+	return fmt.Errorf("%w: %w", errOutage, httpx.Cause(err))
 }
 
 // passing reports whether the call that gave err is worth making again.

@@ -14,6 +14,7 @@ import (
 	"github.com/go-telegram/bot/models"
 
 	"gatebot/channels"
+	"gatebot/internal/httpx"
 	"gatebot/internal/platform/markdown"
 )
 
@@ -103,7 +104,7 @@ func (c *Channel) download(ctx context.Context, link string) (io.ReadCloser, err
 	}
 	resp.Body.Close()
 	if resp.StatusCode >= http.StatusInternalServerError {
-		return nil, outage(errors.New(resp.Status))
+		return nil, outage(errors.New(httpx.Status(resp.StatusCode)))
 	}
-	return nil, errors.New(resp.Status)
+	return nil, errors.New(httpx.Status(resp.StatusCode))
 }

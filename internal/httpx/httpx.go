@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"regexp"
 	"strings"
 	"time"
 )
@@ -27,6 +28,10 @@ func IsLocal(rawURL string) bool {
 	return strings.EqualFold(strings.TrimSuffix(u.Hostname(), "."), "localhost")
 }
 
+// maxIdle is how many unused connections a client keeps. Each holds a file, and
+// some systems allow a process only 256.
+const maxIdle = 16
+
 // NewClient returns a client for calls to rawURL, with a connection pool of its
 // own and no timeout but the request's. It follows no redirect, which would
 // take chat text somewhere that the config does not name, and it reaches a
@@ -37,7 +42,7 @@ func NewClient(rawURL string) *http.Client {
 		TLSHandshakeTimeout: 10 * time.Second,
 		ForceAttemptHTTP2:   true,
 		HTTP2:               &http.HTTP2Config{SendPingTimeout: 30 * time.Second},
-		MaxIdleConnsPerHost: 256,
+		MaxIdleConnsPerHost: maxIdle,
 		IdleConnTimeout:     90 * time.Second,
 	}
 	if !IsLocal(rawURL) {
@@ -79,8 +84,8 @@ func Origin(rawURL string) string {
 	return u.Scheme + "://" + u.Host
 }
 
-// Scrub cuts the URL in an error from net/http down to its origin. errors.Is
-// still finds the cause.
+// Scrub is Cause with the origin of the URL before it. It leaves alone an error
+// that names no URL.
 func Scrub(err error) error {
 	urlErr, ok := errors.AsType[*url.Error](err)
 	if !ok {
@@ -89,8 +94,32 @@ func Scrub(err error) error {
 	if urlErr.Op == "parse" {
 		return errors.New("the URL is invalid") // the cause quotes a piece of it
 	}
-	return fmt.Errorf("%s: %w", Origin(urlErr.URL), Scrub(urlErr.Err))
+	return fmt.Errorf("%s: %w", Origin(urlErr.URL), Cause(urlErr))
 }
+
+// echoed finds where an error from net/http begins to quote the server.
+var echoed = regexp.MustCompile(`(?s)(malformed MIME header).*|[ :]*".*`)
+
+// Cause returns an error from net/http without the URL, and without what it
+// quotes of a malformed response, which may echo the request. errors.Is and
+// errors.As still find the cause.
+func Cause(err error) error {
+	if err == nil {
+		return nil
+	}
+	if urlErr, ok := errors.AsType[*url.Error](err); ok {
+		return Cause(urlErr.Err)
+	}
+	return reworded{echoed.ReplaceAllString(err.Error(), "$1"), err}
+}
+
+type reworded struct {
+	text string
+	err  error
+}
+
+func (r reworded) Error() string { return r.text }
+func (r reworded) Unwrap() error { return r.err }
 
 // ErrTooLarge is ReadAll's error for a body over its limit.
 var ErrTooLarge = errors.New("the body is too large")
@@ -101,7 +130,7 @@ func ReadAll(r io.Reader, limit int64) ([]byte, error) {
 	if int64(len(body)) > limit {
 		return nil, ErrTooLarge
 	}
-	return body, err
+	return body, Cause(err)
 }
 
 // Status names a status code. Unlike a response's Status, it holds no words

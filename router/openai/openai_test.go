@@ -122,7 +122,7 @@ func TestAnswers(t *testing.T) {
 		{200, `{"choices":[{"message":{"content":null}}]}`, "", ""},
 		{200, `{"choices":[{"message":{"content":[{"type":"thinking","text":"hm"},{"type":"text","text":"Hi"}]}}]}`, "Hi", ""},
 		{200, `<html>`, "", "not a chat completion"},
-		{200, strings.Repeat(" ", 5<<20), "", "over 4 MB"},
+		{200, strings.Repeat(" ", 17<<20), "", "over 16 MB"},
 		{401, `bad key hush`, "", "check the agent's key"},
 		{307, ``, "", "redirects are not followed"},
 	} {

@@ -7,11 +7,12 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
-	"net/url"
 	"strings"
 	"time"
 
 	"github.com/bwmarrin/discordgo"
+
+	"gatebot/internal/httpx"
 )
 
 var errBadAnswer = errors.New("the answer is not the JSON that was expected")
@@ -116,12 +117,7 @@ func restError(err error) error {
 }
 
 // withoutURL drops the address from a transport error, as it may be a signed link.
-func withoutURL(err error) error {
-	if e, ok := errors.AsType[*url.Error](err); ok {
-		return e.Err
-	}
-	return err
-}
+func withoutURL(err error) error { return httpx.Cause(err) }
 
 // backoff doubles from about 0.2 s to about 25 s.
 func backoff(failures int) time.Duration {
