@@ -15,6 +15,10 @@ import (
 var errContentIntent = errors.New("discord refused the Message Content intent, without which the gate cannot read the chat: " +
 	"switch it on under Privileged Gateway Intents on the Bot page of https://discord.com/developers/applications")
 
+// identifyGap is how long Discord wants between one Identify and the next, and a
+// little more, as the two may take different times to arrive.
+const identifyGap = 5250 * time.Millisecond
+
 // A gateway keeps one session alive, over as many sockets as that takes.
 type gateway struct {
 	*Client
@@ -22,6 +26,8 @@ type gateway struct {
 	session session
 	// failures counts the sockets since one last came to life.
 	failures int
+	// nextIdentify is the earliest time for a new session.
+	nextIdentify time.Time
 }
 
 // A session is Discord's memory of us. It has no id until READY.
@@ -99,8 +105,11 @@ func closedForGood(code int) error {
 
 // connect serves one socket to its end.
 func (g *gateway) connect(ctx context.Context) error {
-	if wanted := g.sharing.intents(); g.session.id == "" || g.session.intents != wanted {
-		g.session = session{intents: wanted}
+	if g.session.id == "" || g.session.intents != g.sharing.intents() {
+		if err := sleep(ctx, time.Until(g.nextIdentify)); err != nil {
+			return err
+		}
+		g.session = session{intents: g.sharing.intents()}
 	}
 	address, err := g.address(ctx)
 	if err != nil {

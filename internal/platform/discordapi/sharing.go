@@ -11,6 +11,16 @@ import (
 	"github.com/bwmarrin/discordgo"
 )
 
+// A Handle is what package channels/discord defines its Channel as. Code in this
+// module converts a Channel to reach its client, which other programs cannot.
+type Handle struct{ client *Client }
+
+// NewHandle wraps a client.
+func NewHandle(c *Client) Handle { return Handle{c} }
+
+// Client returns the client that h wraps.
+func (h Handle) Client() *Client { return h.client }
+
 // An Observer hears the events that are not stored, as they arrive. Its methods
 // are called one at a time and must not block.
 type Observer interface {

@@ -111,6 +111,7 @@ func (k *socket) greet() (time.Duration, error) {
 			"token": k.token, "intents": k.session.intents, "large_threshold": 250,
 			"properties": map[string]string{"os": runtime.GOOS, "browser": "gatebot", "device": "gatebot"},
 		})
+		k.nextIdentify = time.Now().Add(identifyGap)
 	}
 	return interval, nil
 }
@@ -123,6 +124,7 @@ func (k *socket) keep(done <-chan struct{}, interval time.Duration, intents Inte
 	defer refill.Stop()
 	k.acked.Store(true)
 	live, quota := k.live, relayQuota
+	var replace <-chan time.Time
 	for {
 		var relayed <-chan Frame
 		if live == nil && quota > 0 {
@@ -140,6 +142,9 @@ func (k *socket) keep(done <-chan struct{}, interval time.Duration, intents Inte
 			k.sharing.sent(f)
 			k.send(f.Op, f.Data)
 		case <-k.sharing.widened:
+			// This session serves until Discord will allow the next.
+			replace = time.After(time.Until(k.nextIdentify))
+		case <-replace:
 			if k.sharing.intents() != intents {
 				k.close(websocket.CloseNormalClosure)
 			}

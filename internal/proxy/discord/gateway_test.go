@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/bwmarrin/discordgo"
 	"github.com/gorilla/websocket"
@@ -142,6 +143,16 @@ func TestIntentsAreHonoured(t *testing.T) {
 	a.send(discordapi.OpRequestMembers, fake.Object{"guild_id": fake.GuildID, "nonce": "n1"})
 	if chunk := a.want("GUILD_MEMBERS_CHUNK"); chunk.text("nonce") != "n1" {
 		t.Errorf("got the chunk %s", marshal(chunk))
+	}
+}
+
+func TestAWiderSessionWaitsOutDiscordsLimit(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, proxy.MarkHidden)
+	r.connect(usual | discordgo.IntentGuildMembers)
+	identifies := r.chat.WaitFrames(fake.OpIdentify, 2)
+	if gap := identifies[1].Time.Sub(identifies[0].Time); gap < 5*time.Second {
+		t.Errorf("Discord got a second Identify after %v", gap)
 	}
 }
 

@@ -30,6 +30,8 @@ const (
 type Frame struct {
 	Op   int             `json:"op"`
 	Data json.RawMessage `json:"d"`
+	// Time is when it arrived.
+	Time time.Time `json:"-"`
 }
 
 // A session outlives its socket, and keeps all its events for a resume.
@@ -145,7 +147,7 @@ func (s *Server) read(k *socket) error {
 		if err != nil {
 			return err
 		}
-		var f Frame
+		f := Frame{Time: time.Now()}
 		s.mu.Lock()
 		if len(data) > 4096 || json.Unmarshal(data, &f) != nil {
 			k.close(4002)
