@@ -22,6 +22,10 @@ type Config struct {
 	Fallback string
 	// Timeout bounds a decision, fallback included. It defaults to 1.5 s.
 	Timeout time.Duration
+	// Confirm names a model that is asked about each ReasonNeedsReply pass, and
+	// may turn it down. ConfirmTimeout bounds that, and defaults to Timeout.
+	Confirm        string
+	ConfirmTimeout time.Duration
 	// AlwaysAsk has the model label every pass with words, even where no route
 	// could apply. It changes no action.
 	AlwaysAsk bool
@@ -37,6 +41,8 @@ type Model struct {
 	Thresholds Thresholds
 	// Fits reports whether a request is short enough. Nil means that all are.
 	Fits func(decision.Request) bool
+	// ReadsSubjects says that it can answer the subject question.
+	ReadsSubjects bool
 }
 
 // Thresholds turn a model's probabilities into a verdict.
@@ -61,8 +67,10 @@ type Input struct {
 	// too old to be in History.
 	Earlier *Entry
 
-	// Muted says that the owner has asked for quiet for now.
-	Muted bool
+	// Muted says that someone has asked for quiet for now: the owner or, if
+	// Hushed is set too, anyone by ReasonHush. MutedUntil may say for how long.
+	Muted, Hushed bool
+	MutedUntil    time.Time
 	// Uninvited counts the chat's ReasonNeedsReply passes in the last hour,
 	// leaving out the Joined ones.
 	Uninvited int
@@ -86,6 +94,9 @@ func New(c Config) *Gate {
 	}
 	if c.Timeout <= 0 {
 		c.Timeout = 1500 * time.Millisecond
+	}
+	if c.ConfirmTimeout <= 0 {
+		c.ConfirmTimeout = c.Timeout
 	}
 	return &Gate{config: c, questions: c.Rubric.Questions()}
 }

@@ -15,6 +15,8 @@ type Verdict struct {
 	// Joined says that the message only continues its sender's last one, and
 	// took that one's verdict.
 	Joined bool `json:"joined,omitempty"`
+	// PickedBy says what chose Agent. It is empty for the default agent.
+	PickedBy Pick `json:"picked_by,omitempty"`
 	// TakenFrom is the agent that the start of a Joined message's thought went to,
 	// if that agent cannot take this part. What it has not started on moves too.
 	TakenFrom string `json:"taken_from,omitempty"`
@@ -28,6 +30,10 @@ type Verdict struct {
 	// Cause and Detail say why a model that was asked gave no answer.
 	Cause  decision.Cause `json:"cause,omitempty"`
 	Detail string         `json:"detail,omitempty"`
+	// Confirmation is the second model's answer, if it was asked.
+	Confirmation *Confirmation `json:"confirmation,omitempty"`
+	// Limits holds the settings that bore on the verdict. It is nil if none did.
+	Limits *Limits `json:"limits,omitempty"`
 	// Rubric is the version of the questions in force.
 	Rubric string `json:"rubric,omitempty"`
 
@@ -41,6 +47,70 @@ func (v Verdict) Passed() bool { return v.Action == Forward || v.Action == Route
 // Guess reports whether the message passed although nobody addressed the assistant.
 func (v Verdict) Guess() bool {
 	return v.Passed() && (v.Reason == ReasonNeedsReply || v.Reason == ReasonUnavailable)
+}
+
+// A Pick is what chose an agent.
+type Pick string
+
+// The ways to choose an agent, in the order that they are tried.
+const (
+	ByName    Pick = "name"
+	ByReply   Pick = "reply" // the message replies to the agent, or follows it up
+	ByMatch   Pick = "match"
+	BySubject Pick = "subject"
+	ByLabel   Pick = "label"
+)
+
+// Limits are settings as they stood when a message was judged.
+type Limits struct {
+	// Thresholds are those of the model that answered.
+	Thresholds Thresholds `json:"thresholds,omitzero"`
+	// Subject is the probability from which a subject fitted.
+	Subject float64 `json:"subject,omitempty"`
+	// Lowered says why the message needed less than Thresholds.Reply to pass.
+	Lowered Lowering `json:"lowered,omitempty"`
+
+	// Age is how old a stale message was, and MaxAge how old it could have been.
+	Age    time.Duration `json:"age,omitempty"`
+	MaxAge time.Duration `json:"max_age,omitempty"`
+	// PerHour is the cap that was used up.
+	PerHour int `json:"per_hour,omitempty"`
+	// Wait is how long a pass was to be held.
+	Wait time.Duration `json:"wait,omitempty"`
+	// Mute says who had muted the conversation, and MuteLeft for how much longer,
+	// if that is known. For ReasonHush it is the mute that begins.
+	Mute     Mute          `json:"mute,omitempty"`
+	MuteLeft time.Duration `json:"mute_left,omitempty"`
+}
+
+// A Lowering is a reason to pass a message that the model alone would drop.
+type Lowering string
+
+// The lowerings.
+const (
+	MayAddress     Lowering = "name"    // it holds the assistant's name, perhaps as an address
+	SubjectCommand Lowering = "command" // it is a command that plainly fits an agent's subject
+)
+
+// A Mute says who asked for quiet.
+type Mute string
+
+// The mutes.
+const (
+	MutedByOwner Mute = "owner"
+	MutedByHush  Mute = "hush"
+)
+
+// A Confirmation is what the second model made of the first one's pass.
+type Confirmation struct {
+	Model string `json:"model"`
+	// Reply and NotForBot are as in Scores, and were held against Thresholds.
+	Reply      float64    `json:"reply"`
+	NotForBot  float64    `json:"not_for_bot"`
+	Thresholds Thresholds `json:"thresholds,omitzero"`
+	// Cause and Detail say why it gave no answer.
+	Cause  decision.Cause `json:"cause,omitempty"`
+	Detail string         `json:"detail,omitempty"`
 }
 
 // An Outcome is how an agent's turn ended. It is empty until that is known.
@@ -59,7 +129,7 @@ type Action string
 // The actions.
 const (
 	Forward Action = "forward" // to the default agent
-	Route   Action = "route"   // to the agent set for its label
+	Route   Action = "route"   // to an agent that was picked for it
 	Drop    Action = "drop"    // kept only as context
 )
 
@@ -84,9 +154,11 @@ const (
 	ReasonUnavailable   Reason = "unavailable"
 	ReasonNoReplyNeeded Reason = "no-reply-needed"
 	ReasonNotForBot     Reason = "not-for-bot"
-	ReasonNotConfirmed  Reason = "not-confirmed"
+	ReasonOffSubject    Reason = "off-subject"
 	ReasonCapped        Reason = "capped"
+	ReasonNotConfirmed  Reason = "not-confirmed"
 	ReasonNeedsReply    Reason = "needs-reply"
+	ReasonPickedUp      Reason = "picked-up"
 )
 
 // ReasonCorrected is given by no rule. It marks a dropped message that an owner
@@ -103,7 +175,7 @@ const (
 	NotForBot Label = "not_for_bot"
 )
 
-// Scores is a model's answer to the two questions.
+// Scores is a model's answer to the questions.
 type Scores struct {
 	// Model is the key in Config.Models of the model that answered.
 	Model     string  `json:"model"`
@@ -111,6 +183,13 @@ type Scores struct {
 	QuickFact float64 `json:"quick_fact"`
 	AgentTeam float64 `json:"agent_team"`
 	NotForBot float64 `json:"not_for_bot"`
+
+	// Subject is the agent whose subject is likeliest, and PSubject its
+	// probability. It is empty if the question was not asked.
+	Subject  string  `json:"subject,omitempty"`
+	PSubject float64 `json:"p_subject,omitempty"`
+	// NoSubject is the probability that no agent's subject fits.
+	NoSubject float64 `json:"no_subject,omitempty"`
 }
 
 // work returns the likelier of QuickFact and AgentTeam, and its share of the two.

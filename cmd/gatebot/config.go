@@ -8,5 +8,8 @@ func (a *app) loadConfig() (*config.Config, error) {
 	if err != nil {
 		return nil, usageError{err}
 	}
+	for _, warning := range cfg.Warnings {
+		a.log.Warn(warning)
+	}
 	return cfg, nil
 }

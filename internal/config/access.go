@@ -25,7 +25,9 @@ func (c *Config) readPlatforms(root *table) {
 	if token := c.Discord.Token; token != "" && !discordToken.MatchString(token) {
 		discord.failRun("token", "is not a Discord bot token; copy it from the Bot page of the Developer Portal")
 	}
-	if telegram.text("token", "") != "" || discord.text("token", "") != "" {
+	api := root.table("api")
+	c.APIKey = api.secret("key")
+	if telegram.text("token", "") != "" || discord.text("token", "") != "" || api.text("key", "") != "" {
 		return
 	}
 	if c.Path == "" {
@@ -54,16 +56,24 @@ func (c *Config) readAccess(root *table) {
 			root.fail("allow", `has %s; %s, or "*" for all`, quote(entry), scopeHelp)
 		}
 	}
+	c.deny = map[scope]bool{}
+	for _, entry := range root.list("deny", `"discord:123456789012345678"`) {
+		s, ok := parseScope(entry)
+		if !ok {
+			root.fail("deny", "has %s; %s", quote(entry), scopeHelp)
+		}
+		c.deny[s] = true
+	}
 	for _, entry := range root.list("owners", `"telegram:123456789"`) {
 		s, ok := parseScope(entry)
-		if !ok || s.topic != "" || strings.HasPrefix(s.id, "-") {
+		if !ok || s.platform == API || s.topic != "" || strings.HasPrefix(s.id, "-") {
 			root.fail("owners", `has %s; write a person's numeric id, like "telegram:123456789" or "discord:123456789012345678"`, quote(entry))
 		}
 		c.Owners = append(c.Owners, Owner{s.platform, s.id})
 	}
 }
 
-// AllowsNone reports whether no chat at all is served.
+// AllowsNone reports whether no chat of Telegram or Discord is served.
 func (c *Config) AllowsNone() bool { return !c.allowAll && len(c.allow) == 0 }
 
 // Allowed returns the ids that allow lists for a platform, without their topics, sorted.
@@ -78,17 +88,24 @@ func (c *Config) Allowed(platform string) []string {
 	return slices.Compact(ids)
 }
 
-// A scope is what an allow entry or a [chats] section names: a guild, a chat,
-// a channel, a thread, or a topic in a chat.
+// API is the platform of the verdict API's chats, which their caller names.
+const API = "api"
+
+// A scope is what an entry of allow or deny, or a [chats] section, names: a
+// guild, a category, a chat, a channel, a thread, or a topic in a chat.
 type scope struct {
 	platform, id, topic string
 }
 
-const scopeHelp = `write a numeric id, like "telegram:-1001234567890", "telegram:-1001234567890/7" for a topic, or "discord:<server, channel or thread id>"`
+const scopeHelp = `write a numeric id, like "telegram:-1001234567890", "telegram:-1001234567890/7" for a topic, or "discord:<server, category, channel or thread id>", or else "api:<chat>"`
 
 var scopePattern = regexp.MustCompile(`^(telegram|discord):(-?\d+)(?:/(\d+))?$`)
 
 func parseScope(s string) (scope, bool) {
+	if platform, name, _ := strings.Cut(s, ":"); strings.EqualFold(strings.TrimSpace(platform), API) {
+		name = strings.TrimSpace(name)
+		return scope{API, name, ""}, name != ""
+	}
 	m := scopePattern.FindStringSubmatch(strings.ToLower(strings.Join(strings.Fields(s), "")))
 	if m == nil {
 		return scope{}, false

@@ -50,6 +50,7 @@ func (c *Config) readAgents(section *table) {
 			section.fail(name, "is not a usable name; use letters, digits, - and _")
 		}
 		c.Agents[name] = c.readAgent(t)
+		c.checkNamesAreFree(t, name)
 	}
 }
 
@@ -64,6 +65,7 @@ func (c *Config) readAgent(t *table) Agent {
 	}
 	// Behind the proxy it changes the text, so the owner has to ask for it.
 	a.MayDecline = t.flag("may_decline") || !t.has("may_decline") && a.Kind != KindProxy
+	a.readSpecialty(t)
 	switch a.Kind {
 	case KindProxy:
 		a.AttachmentLinks = t.choice("attachment_links", "proxy", "discord")
@@ -96,7 +98,7 @@ func (a *Agent) readHTTP(t *table) {
 	a.URL = t.url("url", "")
 	a.Key = t.secret("key")
 	a.Timeout = t.timeout("timeout", 5*time.Minute)
-	headers := t.table("headers")
+	headers := t.namedTable("headers")
 	for _, name := range headers.keys() {
 		if !headerName.MatchString(name) {
 			t.fail("headers", `has a name that HTTP does not allow; write it like { X-Team = "home" }`)
@@ -129,11 +131,12 @@ func (a *Agent) readSession(t *table) {
 
 // forGate describes the agent as the gate sees it.
 func (a Agent) forGate() gate.Agent {
+	agent := gate.Agent{Proxied: a.Kind == KindProxy, Names: a.Names, Match: a.Match, Subject: a.Subject, Examples: a.Examples}
 	switch {
 	case a.Kind != KindOpenAI:
-		return gate.Agent{Media: allMedia, Proxied: a.Kind == KindProxy}
+		agent.Media = allMedia
 	case a.Images:
-		return gate.Agent{Media: []channels.MediaKind{channels.Photo}}
+		agent.Media = []channels.MediaKind{channels.Photo}
 	}
-	return gate.Agent{}
+	return agent
 }

@@ -5,6 +5,7 @@ package config
 
 import (
 	"errors"
+	"regexp"
 	"slices"
 	"time"
 
@@ -16,6 +17,8 @@ import (
 type Config struct {
 	// Path is the file that was read, or "" for the environment.
 	Path string
+	// Warnings name the settings that have no effect.
+	Warnings []string
 
 	DataDir   string
 	Listen    string
@@ -24,15 +27,17 @@ type Config struct {
 	Retention time.Duration // zero keeps text for good
 	Owners    []Owner
 	Names     []string
+	// APIKey turns the verdict API on.
+	APIKey string
 
 	Telegram, Discord Platform
 	Decision          Decision
 	Agents            map[string]Agent
 	Transcribe        Transcribe
 
-	// allowAll and allow say which chats are served.
-	allowAll bool
-	allow    map[scope]bool
+	// allowAll, allow and deny say which chats are served.
+	allowAll    bool
+	allow, deny map[scope]bool
 	// base is the policy before any chat's own settings.
 	base  draft
 	chats map[scope][]setting
@@ -58,7 +63,10 @@ type Decision struct {
 	Model    string
 	Fallback string
 	Timeout  time.Duration
-	Rubric   gate.Rubric
+	// Confirm is the model that is asked about the first one's passes, or "".
+	Confirm        string
+	ConfirmTimeout time.Duration
+	Rubric         gate.Rubric
 	// Providers holds the System One servers, and always "typesafe".
 	Providers map[string]Provider
 	ONNX      ONNX
@@ -92,6 +100,12 @@ type Agent struct {
 	DecisionModel *string
 	// MayDecline says that it is told when a message is a guess, and may stay silent.
 	MayDecline bool
+
+	// What the gate picks it by.
+	Names    []string
+	Match    []*regexp.Regexp
+	Subject  string
+	Examples []string
 
 	// For openai and webhook agents.
 	URL     string

@@ -99,6 +99,16 @@ func TestWhereTheFileIsFound(t *testing.T) {
 	wantError(t, err, "cannot read the config")
 }
 
+func TestAHugeFileIsRefused(t *testing.T) {
+	isolate(t)
+	write(t, fileName, "")
+	if err := os.Truncate(fileName, 2<<30); err != nil {
+		t.Fatal(err)
+	}
+	_, err := Load("")
+	wantError(t, err, "over the limit of 1 MB")
+}
+
 func TestAnyEditorsEncoding(t *testing.T) {
 	isolate(t)
 	for name, e := range map[string]encoding.Encoding{
@@ -145,7 +155,7 @@ agents.main = { kind = " OpenAI ", url = "http://127.0.0.1:2", session = "Header
 	equal(t, "owners", []bool{c.IsOwner("telegram", "7"), c.IsOwner("discord", "7")}, []bool{true, false})
 	equal(t, "discord", c.Discord, Platform{"abc.def", "http://127.0.0.1:1/api"})
 	equal(t, "model", c.Models(), []string{Builtin})
-	equal(t, "agent", c.Agents["main"], Agent{Kind: KindOpenAI, URL: "http://127.0.0.1:2", Timeout: 5 * time.Minute, SessionHeader: "X-Session"})
+	equal(t, "agent", c.Agents["main"], Agent{Kind: KindOpenAI, MayDecline: true, URL: "http://127.0.0.1:2", Timeout: 5 * time.Minute, SessionHeader: "X-Session"})
 }
 
 func TestAmbientKeyGoesOnlyToTypeSafe(t *testing.T) {

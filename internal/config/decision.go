@@ -28,15 +28,23 @@ const typeSafeURL = "https://api.typesafe.ai/v1/systemone"
 
 func (c *Config) readDecision(t *table) {
 	d := &c.Decision
-	d.Providers = readProviders(t.table("providers"))
+	d.Providers = readProviders(t.namedTable("providers"))
 	d.Model = c.model(t, "model", Builtin)
 	d.Fallback = c.model(t, "fallback", "")
-	if d.Timeout = t.timeout("timeout", 1500*time.Millisecond); d.Timeout > decision.MaxTimeout {
-		t.fail("timeout", "is too long; use %v at most", decision.MaxTimeout)
-	}
+	d.Timeout = t.decisionTimeout("timeout", 1500*time.Millisecond)
+	d.Confirm = c.model(t, "confirm", "")
+	d.ConfirmTimeout = t.decisionTimeout("confirm_timeout", min(d.Timeout, decision.MaxTimeout))
 	d.Rubric = readRubric(t.table("rubric"))
 	onnx := t.table("onnx")
 	d.ONNX = ONNX{Dir: onnx.path("dir"), Runtime: onnx.path("runtime"), Threads: onnx.integer("threads", 0, 0, 256)}
+}
+
+func (t *table) decisionTimeout(key string, fallback time.Duration) time.Duration {
+	timeout := t.timeout(key, fallback)
+	if timeout > decision.MaxTimeout {
+		t.fail(key, "is too long; use %v at most", decision.MaxTimeout)
+	}
+	return timeout
 }
 
 func readProviders(section *table) map[string]Provider {
@@ -137,16 +145,27 @@ func SplitModel(name string) (provider, id string) {
 	return provider, id
 }
 
-// Models returns every model that some chat may use, the fallback included, sorted.
+// Models returns every model that some chat may use, the fallback and the
+// confirming one included, sorted.
 func (c *Config) Models() []string {
-	names := []string{c.Decision.Fallback, c.finish(c.base).Model}
-	for _, settings := range c.chats {
-		d := c.base
-		d.apply(settings)
-		names = append(names, c.finish(d).Model)
+	names := []string{c.Decision.Fallback, c.Decision.Confirm}
+	for _, p := range c.policies() {
+		names = append(names, p.Model)
 	}
 	slices.Sort(names)
 	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" })
+}
+
+// SubjectModels returns the models of the chats in which an agent has a subject, sorted.
+func (c *Config) SubjectModels() []string {
+	var names []string
+	for _, p := range c.policies() {
+		if p.Model != "" && hasSubject(p) {
+			names = append(names, p.Model)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 func (c *Config) usesProvider(name string) bool {

@@ -31,7 +31,7 @@ func TestEnvironmentBridge(t *testing.T) {
 	}
 	c := mustLoad(t, "")
 	equal(t, "agents", c.Agents, map[string]Agent{
-		"main": {Kind: KindOpenAI, URL: "http://127.0.0.1:1/v1", Model: "m", Key: "k", Timeout: 5 * time.Minute},
+		"main": {Kind: KindOpenAI, MayDecline: true, URL: "http://127.0.0.1:1/v1", Model: "m", Key: "k", Timeout: 5 * time.Minute},
 	})
 	p := c.Policy(channels.Chat{Platform: "discord", Guild: "2", ID: "3"})
 	equal(t, "names", p.Names, []string{"Mr Jarvis", "Джарвис"})
@@ -43,6 +43,7 @@ func TestEnvironmentBridge(t *testing.T) {
 func TestEnvironmentMistakesNameTheVariable(t *testing.T) {
 	for _, c := range []struct{ name, value, want string }{
 		{"GATEBOT_MODE", "on", `GATEBOT_MODE is "on"`},
+		{"GATEBOT_MAY_DECLINE", "maybe", "GATEBOT_MAY_DECLINE must be true or false"},
 		{"GATEBOT_ALLOW", "-1001", `GATEBOT_ALLOW has "-1001"`},
 		{"GATEBOT_AGENT_KEY", token, "GATEBOT_AGENT_URL is missing"},
 		{"GATEBOT_AGENT_URL", "localhost:80", "GATEBOT_AGENT_URL is not a URL"},
@@ -59,4 +60,32 @@ func TestEnvironmentMistakesNameTheVariable(t *testing.T) {
 			wantError(t, err, c.want)
 		})
 	}
+}
+
+func TestMayDeclineAloneKeepsTheProxy(t *testing.T) {
+	isolate(t)
+	for text, want := range map[string]bool{"": false, "true": true, "1": true, "No": false} {
+		t.Setenv("GATEBOT_MAY_DECLINE", text)
+		if a := mustLoad(t, "").Agents["main"]; a.Kind != KindProxy || a.MayDecline != want {
+			t.Errorf("%q gave %+v", text, a)
+		}
+	}
+}
+
+func TestAnAPIKeyNeedsNoBotToken(t *testing.T) {
+	isolate(t)
+	t.Setenv("GATEBOT_API_KEY", "k")
+	if c := mustLoad(t, ""); c.APIKey != "k" || c.CheckRun() != nil {
+		t.Errorf("the key is %q, and the daemon lacks: %v", c.APIKey, c.CheckRun())
+	}
+}
+
+func TestVariablesThatAFileOverridesAreNamed(t *testing.T) {
+	isolate(t)
+	t.Setenv("GATEBOT_NAMES", "Jarvis")
+	t.Setenv("GATEBOT_API_KEY", "k")
+	equal(t, "with no file", mustLoad(t, "").Warnings, nil)
+	write(t, fileName, "api.key = '${GATEBOT_API_KEY}' # not ${GATEBOT_NAMES}")
+	equal(t, "with a file", mustLoad(t, "").Warnings,
+		[]string{"GATEBOT_NAMES is ignored, because the settings come from config.toml; set assistant.names there"})
 }

@@ -41,6 +41,7 @@ func TestExampleShowsTheDefaults(t *testing.T) {
 		return []any{
 			c.Listen, c.DataDir, c.Retention, c.Telegram.APIURL, c.Discord.APIURL, c.Agents["main"],
 			p.Mode, p.ShadowAs, p.Settle, p.MaxAge, p.UninvitedPerHour, p.AdmitBots, p.ForwardMedia,
+			p.Hush, p.JudgeForwards, p.Wait, p.OnlyOnSubject, d.Confirm, d.ConfirmTimeout,
 			d.Model, d.Fallback, d.Timeout, d.Rubric, tr.Model, tr.Timeout, tr.MaxBytes,
 		}
 	}

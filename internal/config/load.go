@@ -3,6 +3,7 @@ package config
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"net"
 	"os"
@@ -24,7 +25,7 @@ func Load(path string) (*Config, error) {
 			return fromEnvironment().config()
 		}
 	}
-	text, err := textfile.ReadFile(path)
+	text, err := readFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("there is no config file %s; copy config.toml.example there and edit it", path)
 	} else if err != nil {
@@ -35,6 +36,22 @@ func Load(path string) (*Config, error) {
 		return nil, err
 	}
 	return src.config()
+}
+
+// maxFileSize is a hundred times what config.toml.example takes.
+const maxFileSize = 1 << 20
+
+func readFile(path string) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	text, err := io.ReadAll(io.LimitReader(textfile.NewReader(f), maxFileSize+1))
+	if len(text) > maxFileSize {
+		return nil, fmt.Errorf("%s is over the limit of %d MB; is it the right file?", path, maxFileSize>>20)
+	}
+	return text, err
 }
 
 func find() string {
@@ -57,7 +74,7 @@ func (s *source) config() (*Config, error) {
 	c.readDaemon(root)
 	c.readPlatforms(root)
 	c.readDecision(root.table("decision"))
-	c.readAgents(root.table("agents"))
+	c.readAgents(root.namedTable("agents"))
 	c.readTranscribe(root.table("transcribe"))
 	c.readAccess(root)
 	c.readPolicies(root)
@@ -66,6 +83,7 @@ func (s *source) config() (*Config, error) {
 		return nil, err
 	}
 	c.notRunnable = s.report(s.runMistakes)
+	c.Warnings = s.ignoredVariables()
 	return c, nil
 }
 

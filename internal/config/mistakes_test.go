@@ -34,6 +34,8 @@ var mistakes = []struct{ text, where, fix string }{
 	{"settle = '1s'", "line 1: settle", "belongs under [gate]"},
 	{"[assistant]\ncolour = 'red'", "line 2: assistant.colour", "the keys here are names"},
 	{"[routes]\nnot_for_bot = 'main'", "line 2: routes.not_for_bot", "not a known key"},
+	{"agents.coding.kind = 'proxy'\nroutes.coding = 'coding'", "line 2: routes.coding", "give its agent a subject"},
+	{"agents.coding.kind = 'proxy'\ngate.coding = 1", "line 2: gate.coding", "the keys here are"},
 	{hook + "model = 'x'", "line 4: agents.a.model", "is for openai agents"},
 
 	// Dangling names.
@@ -45,7 +47,22 @@ var mistakes = []struct{ text, where, fix string }{
 	{"decision.fallback = 'kev/x'", "line 1: decision.fallback", "add it under [decision.providers]"},
 	{"gate.decision_model = 'onnx'", "line 1: gate.decision_model", `"onnx/<model>"`},
 
+	{"decision.confirm = 'kev/x'", "line 1: decision.confirm", "add it under [decision.providers]"},
+	{"[chats.'discord:1']\nagents = ['mian']", `line 2: chats."discord:1".agents`, `did you mean "main"?`},
+
+	// Specialists.
+	{hook + "names = ['Пётр']\n[agents.b]\nkind = 'proxy'\nnames = ['петр']", "line 7: agents.b.names", "so has agents.a"},
+	{hook + "match = ['PR (']", "line 4: agents.a.match", "not a regular expression"},
+	{hook + "subject = '" + strings.Repeat("a", 501) + "'", "line 4: agents.a.subject", "500 characters"},
+	{"gate.only_on_subject = true", "line 1: gate.only_on_subject", "no agent here has a subject"},
+	{hook + "subject = 'x'\n[chats.'api:a']\nagents = []\nonly_on_subject = true", "line 7", "no agent here has a subject"},
+
 	// Bad values.
+	{"gate.wait = '31m'", "line 1: gate.wait", `"30m" at most`},
+	{"gate.hush = true", "line 1: gate.hush", "with its unit"},
+	{"gate.forwards = 'pass'", "line 1: gate.forwards", `"judge"`},
+	{"deny = ['*']", "line 1: deny", "numeric id"},
+	{"owners = ['api:lera']", "line 1: owners", "a person's numeric id"},
 	{"gate = 'on'", "line 1: gate", "must be a section"},
 	{"[[agents]]\nkind = 'proxy'", "line 1: agents", "must be a section"},
 	{"gate.mode = 'shadwo'", "line 1: gate.mode", `did you mean "shadow"?`},

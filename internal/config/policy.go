@@ -14,16 +14,29 @@ import (
 // maps and slices are shared, and must not be changed.
 func (c *Config) Policy(chats ...channels.Chat) gate.Policy {
 	d := c.base
-	d.Allowed = c.allowAll
+	allowed, denied := c.allowAll, false
 	for level := range levels {
 		for _, chat := range slices.Backward(chats) {
 			if s := scopes(chat)[level]; s.id != "" {
-				d.Allowed = d.Allowed || c.allow[s]
+				allowed = allowed || c.allow[s] || s.platform == API
+				denied = denied || c.deny[s]
 				d.apply(c.chats[s])
 			}
 		}
 	}
+	d.Allowed = allowed && !denied
 	return c.finish(d)
+}
+
+// policies returns the policy of [gate], and that of each [chats] section.
+func (c *Config) policies() []gate.Policy {
+	all := []gate.Policy{c.finish(c.base)}
+	for _, settings := range c.chats {
+		d := c.base
+		d.apply(settings)
+		all = append(all, c.finish(d))
+	}
+	return all
 }
 
 const levels = 4
@@ -78,7 +91,7 @@ func (c *Config) finish(d draft) gate.Policy {
 	if forced := c.forcedModel; forced != nil && *forced != d.Model {
 		d.Model = *forced
 		// They were chosen for another model.
-		d.ReplyThreshold, d.NotForBotThreshold, d.RouteThreshold = nil, nil, nil
+		d.ReplyThreshold, d.NotForBotThreshold, d.RouteThreshold, d.SubjectThreshold = nil, nil, nil, nil
 	}
 	return d.Policy
 }
@@ -88,7 +101,7 @@ func (c *Config) finish(d draft) gate.Policy {
 // the place of every chat's model and of the fallback.
 func (c *Config) Offline(model *string, names []string) (*Config, error) {
 	offline := *c
-	offline.allowAll = true
+	offline.allowAll, offline.deny = true, nil
 	offline.Names = slices.Clip(slices.Concat(c.Names, names))
 	offline.base.Names = offline.Names
 	if model != nil {

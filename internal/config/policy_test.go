@@ -87,6 +87,13 @@ func TestAllow(t *testing.T) {
 		{"allow = []", telegramChat("-1", ""), false},
 		{hook, telegramChat("-1", ""), false},
 		{"allow = '*'\n" + hook, telegramChat("-1", ""), true},
+		{"deny = 'telegram:-1/9'" + layered, telegramChat("-1", "9"), false},
+		{"deny = 'telegram:-1/9'" + layered, telegramChat("-1", "8"), true},
+		{"deny = 'telegram:-2'" + layered, telegramChat("-2", "7"), false},
+		{"deny = 'telegram:-1'", telegramChat("-1", ""), false},
+		{layered, channels.Chat{Platform: API, ID: "whatsapp/Our family"}, true},
+		{"deny = 'api:whatsapp/Our family'", channels.Chat{Platform: API, ID: "whatsapp/Our family"}, false},
+		{"deny = 'api:whatsapp/Our family'", channels.Chat{Platform: API, ID: "whatsapp/our family"}, true},
 	} {
 		if got := mustRead(t, c.text).Policy(c.chat).Allowed; got != c.want {
 			t.Errorf("%s under %.30q: allowed is %v", c.chat.Key(), c.text, got)

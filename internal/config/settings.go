@@ -21,7 +21,8 @@ func (c *Config) readPolicies(root *table) {
 	c.Names = readNames(root.table("assistant"))
 	c.base.Policy = gate.Policy{
 		Names: slices.Clip(c.Names), Mode: gate.ModeGate, ShadowAs: gate.ModeMention,
-		Settle: 2 * time.Second, MaxAge: time.Hour, Agents: map[string]gate.Agent{},
+		Settle: 2 * time.Second, MaxAge: time.Hour, Hush: time.Hour,
+		Agents: map[string]gate.Agent{}, Specialists: c.agentNames(),
 	}
 	for name, agent := range c.Agents {
 		c.base.Agents[name] = agent.forGate()
@@ -31,13 +32,15 @@ func (c *Config) readPolicies(root *table) {
 	}
 	routes := root.table("routes")
 	c.base.apply(c.readRoutes(routes))
-	c.base.apply(c.readSettings(root.table("gate")))
+	section := root.table("gate")
+	c.base.apply(c.readSettings(section))
+	c.checkOnlyOnSubject(section, nil)
 	if c.base.Default == "" && len(c.Agents) > 1 {
 		routes.fail("default", "is missing, and there are several agents; under [routes], set default to one of %s", strings.Join(c.agentNames(), ", "))
 	}
 
 	c.chats = map[scope][]setting{}
-	chats := root.table("chats")
+	chats := root.namedTable("chats")
 	for _, key := range chats.keys() {
 		s, ok := parseScope(key)
 		if _, twice := c.chats[s]; !ok {
@@ -45,7 +48,9 @@ func (c *Config) readPolicies(root *table) {
 		} else if twice {
 			chats.fail(key, "names the same chat as another section; keep one")
 		}
-		c.chats[s] = c.readSettings(chats.table(key))
+		section := chats.table(key)
+		c.chats[s] = c.readSettings(section)
+		c.checkOnlyOnSubject(section, c.chats[s])
 	}
 }
 
@@ -84,6 +89,15 @@ func (c *Config) readSettings(t *table) []setting {
 	add("forward_media", func(d *draft) { d.ForwardMedia = media })
 	hourly := t.integer("uninvited_per_hour", 0, 0, 1_000_000)
 	add("uninvited_per_hour", func(d *draft) { d.UninvitedPerHour = hourly })
+	hush, wait := t.duration("hush", 0), t.duration("wait", 0)
+	add("hush", func(d *draft) { d.Hush = hush })
+	add("wait", func(d *draft) { d.Wait = wait })
+	judgeForwards := t.choice("forwards", "drop", "judge") == "judge"
+	add("forwards", func(d *draft) { d.JudgeForwards = judgeForwards })
+	onlyOnSubject := t.flag("only_on_subject")
+	add("only_on_subject", func(d *draft) { d.OnlyOnSubject = onlyOnSubject })
+	specialists := c.readSpecialists(t)
+	add("agents", func(d *draft) { d.Specialists = specialists })
 
 	model := c.model(t, "decision_model", "")
 	add("decision_model", func(d *draft) { d.Model, d.hasModel = model, true })
@@ -91,14 +105,23 @@ func (c *Config) readSettings(t *table) []setting {
 	add("reply_threshold", func(d *draft) { d.ReplyThreshold = reply })
 	add("not_for_bot_threshold", func(d *draft) { d.NotForBotThreshold = notForBot })
 	add("route_threshold", func(d *draft) { d.RouteThreshold = route })
+	subject := t.probability("subject_threshold")
+	add("subject_threshold", func(d *draft) { d.SubjectThreshold = subject })
 
 	if settle > time.Minute {
 		t.fail("settle", `would delay every answer by %v; use "1m" at most`, settle)
+	}
+	if wait > 30*time.Minute {
+		t.fail("wait", `would leave a question unanswered for %v; use "30m" at most`, wait)
+	}
+	if hush > 365*day {
+		t.fail("hush", `is over a year; use "365d" at most`)
 	}
 	return settings
 }
 
 func (c *Config) readRoutes(t *table) []setting {
+	t.hint = "the routes are default, quick_fact and agent_team; for any other kind of request, give its agent a subject or a match under [agents]"
 	var settings []setting
 	if t.has("default") {
 		agent := c.agent(t, "default")

@@ -17,6 +17,8 @@ type source struct {
 	text   string
 	values map[string]any
 	tables []*table
+	// variablesUsed lists the NAME of each ${NAME} that was read.
+	variablesUsed []string
 
 	mistakes    []mistake
 	runMistakes []mistake // these stop only the daemon

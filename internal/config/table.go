@@ -16,6 +16,10 @@ type table struct {
 	name   toml.Key
 	values map[string]any
 	known  []string
+	// named says that its keys are names of the owner's choosing, as under [agents].
+	named bool
+	// hint, if set, is the advice for an unknown key that is no slip.
+	hint string
 }
 
 func (s *source) root() *table { return s.newTable(nil, s.values) }
@@ -30,6 +34,13 @@ func (s *source) newTable(name toml.Key, values map[string]any) *table {
 func (t *table) table(key string) *table {
 	values, _ := get[map[string]any](t, key, "a section; write ["+t.key(key).String()+"] on a line of its own, with its keys below")
 	return t.src.newTable(t.key(key), values)
+}
+
+// namedTable returns a subsection whose keys are names of the owner's choosing.
+func (t *table) namedTable(key string) *table {
+	section := t.table(key)
+	section.named = true
+	return section
 }
 
 func (t *table) key(key string) toml.Key { return append(slices.Clone(t.name), key) }
@@ -59,9 +70,12 @@ func (t *table) require(key, example string) {
 	}
 }
 
+// maxMistakes is how many mistakes are reported at once. Finding each one's line is slow.
+const maxMistakes = 20
+
 func (t *table) fail(key, format string, args ...any) {
 	m := mistake{t.key(key), fmt.Sprintf(format, args...)}
-	if !slices.ContainsFunc(t.src.mistakes, func(old mistake) bool { return slices.Equal(old.key, m.key) }) {
+	if len(t.src.mistakes) < maxMistakes && !slices.ContainsFunc(t.src.mistakes, func(old mistake) bool { return slices.Equal(old.key, m.key) }) {
 		t.src.mistakes = append(t.src.mistakes, m)
 	}
 }
@@ -74,7 +88,7 @@ func (t *table) failRun(key, format string, args ...any) {
 func (s *source) rejectUnknownKeys() {
 	for _, t := range s.tables {
 		for _, key := range t.keys() {
-			if !slices.Contains(t.known, key) {
+			if len(t.src.mistakes) < maxMistakes && !slices.Contains(t.known, key) {
 				t.fail(key, "is not a known key; %s", t.advise(key))
 			}
 		}
@@ -83,9 +97,13 @@ func (s *source) rejectUnknownKeys() {
 
 // advise guesses what an unknown key was meant to be.
 func (t *table) advise(key string) string {
+	near := closest(key, t.known)
+	if near == "" && t.hint != "" {
+		return t.hint
+	}
 	var homes []string
 	for _, other := range t.src.tables {
-		if !slices.Contains(other.known, key) {
+		if other.named || !slices.Contains(other.known, key) {
 			continue
 		}
 		if len(other.name) == 0 {
@@ -93,7 +111,7 @@ func (t *table) advise(key string) string {
 		}
 		homes = append(homes, "["+other.name.String()+"]")
 	}
-	if near := closest(key, t.known); near != "" {
+	if near != "" {
 		return "did you mean " + near + "?"
 	}
 	if len(homes) > 0 && len(homes) <= 2 {

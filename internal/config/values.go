@@ -137,6 +137,7 @@ func (t *table) expanded(key string) string {
 	complete := true
 	s = variable.ReplaceAllStringFunc(s, func(reference string) string {
 		name := reference[2 : len(reference)-1]
+		t.src.variablesUsed = append(t.src.variablesUsed, name)
 		value := strings.TrimSpace(os.Getenv(name))
 		if value == "" {
 			complete = false

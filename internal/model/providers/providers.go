@@ -66,7 +66,8 @@ func (r *Registry) Gate(ctx context.Context, cfg *config.Config, options Options
 		}
 	}
 	return gate.New(gate.Config{
-		Rubric: d.Rubric, Models: models, Fallback: d.Fallback, Timeout: d.Timeout, AlwaysAsk: options.AlwaysAsk,
+		Rubric: d.Rubric, Models: models, Fallback: d.Fallback, Timeout: d.Timeout,
+		Confirm: d.Confirm, ConfirmTimeout: d.ConfirmTimeout, AlwaysAsk: options.AlwaysAsk,
 	}), nil
 }
 
