@@ -43,8 +43,16 @@ type Monitor interface {
 
 // A Reactor is a Channel that can react to a message.
 type Reactor interface {
-	// React puts an emoji on a message, as the bot.
+	// React puts an emoji on a message, as the bot. Telegram takes only those of
+	// a fixed list, which has 👌, 👍, 👀 and 🙊.
 	React(ctx context.Context, chat Chat, messageID, emoji string) error
+}
+
+// A ThreadReader is a Channel that can look up how a thread began.
+type ThreadReader interface {
+	// ThreadStart returns the message that chat's thread was started from, or nil
+	// if there is none.
+	ThreadStart(ctx context.Context, chat Chat) (*Quote, error)
 }
 
 // Identity is the bot's own account.
@@ -77,11 +85,15 @@ type Event struct {
 	// Message is set when someone wrote or edited something. It is nil for
 	// service notices and for the bot's own messages.
 	Message *Message
+	// About is the id of the message in Chat that a reaction, a button press or a
+	// vote concerns.
+	About string
 	// Move is set when a chat has changed its id.
 	Move *Move
 	// Reaction is set when someone other than the bot added a reaction.
 	Reaction *Reaction
-	// Deleted holds the ids of the messages in Chat that were deleted.
+	// Deleted holds the ids of the messages in Chat that were deleted. Telegram
+	// does not tell a bot of deletions.
 	Deleted []string
 }
 
@@ -108,7 +120,17 @@ type Post struct {
 	// Text is Markdown, unless Plain is set.
 	Text  string
 	Plain bool
+	// Ephemeral says that only the member with UserID is to see it.
+	Ephemeral bool
 	// Key is the same for each attempt at this post, so that a platform that can
 	// do so drops a repeat.
 	Key string
+	// Picture, if set, is posted as an attachment, with Text as its caption.
+	Picture *Picture
+}
+
+// A Picture is an image file to post.
+type Picture struct {
+	MIME string
+	Data []byte
 }

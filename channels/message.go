@@ -1,6 +1,10 @@
 package channels
 
-import "time"
+import (
+	"cmp"
+	"strings"
+	"time"
+)
 
 // A Chat is where a conversation takes place: a chat, or a topic or thread in
 // one. Ids are the platform's own.
@@ -11,6 +15,11 @@ type Chat struct {
 	Topic    string `json:"topic,omitempty"`    // the forum topic or thread
 	Title    string `json:"title,omitempty"`
 	Private  bool   `json:"private,omitempty"`
+	// Category is the Discord category that the channel is in.
+	Category string `json:"category,omitempty"`
+	// DirectMessages says that the chat holds a Telegram channel's direct
+	// messages. Each person who writes to the channel has a Topic in it.
+	DirectMessages bool `json:"direct_messages,omitempty"`
 }
 
 // Key names the conversation as the config does: "telegram:-100123/7".
@@ -37,10 +46,17 @@ type Message struct {
 	// Transcript is what a voice note says.
 	Transcript string  `json:"transcript,omitempty"`
 	Media      []Media `json:"media,omitempty"`
+	// Links holds the addresses that Text does not spell out.
+	Links []Link `json:"links,omitempty"`
+	// Embeds holds the words of each card, preview or poll shown under Text.
+	Embeds []string `json:"embeds,omitempty"`
 	// Album is shared by messages that were sent as one.
 	Album string `json:"album,omitempty"`
 	// ReplyTo is set only when the sender chose to reply.
 	ReplyTo *Quote `json:"reply_to,omitempty"`
+	// ThreadStart is the channel post that this comments on, or the first message
+	// of its chain of replies. For Discord's threads see ThreadReader.
+	ThreadStart *Quote `json:"thread_start,omitempty"`
 	// Tagged says that the sender typed a tag of the assistant. The ping that
 	// comes with a reply is not one.
 	Tagged bool `json:"tagged,omitempty"`
@@ -49,8 +65,12 @@ type Message struct {
 	Mentions []string `json:"mentions,omitempty"`
 	// Command is the slash command that opens the text.
 	Command *Command `json:"command,omitempty"`
-	// Forwarded says that the words are someone else's.
-	Forwarded bool `json:"forwarded,omitempty"`
+	// Forwarded says that the words are someone else's, and ForwardedFrom whose
+	// or from where, if the platform tells.
+	Forwarded     bool   `json:"forwarded,omitempty"`
+	ForwardedFrom string `json:"forwarded_from,omitempty"`
+	// Ephemeral says that only the bot and one member of the chat see it.
+	Ephemeral bool `json:"ephemeral,omitempty"`
 	// Reaction says that Text is an emoji that the sender put on ReplyTo.
 	Reaction bool `json:"reaction,omitempty"`
 	// Edited is when the message was changed. It is zero unless this is an edit.
@@ -65,12 +85,44 @@ func (m Message) Words() string {
 	return m.Text + "\n" + m.Transcript
 }
 
+// Quote returns the message as a reply to it shows it.
+func (m Message) Quote() *Quote {
+	return &Quote{
+		ID: m.ID, Sender: m.Sender, Text: m.Text, Transcript: m.Transcript, Media: m.Media,
+		Links: m.Links, Embeds: m.Embeds, Forwarded: m.Forwarded, ForwardedFrom: m.ForwardedFrom,
+	}
+}
+
+// Reposts reports whether m is a relay's copy of an earlier message. PluralKit
+// and its like post a person's words again under another name, less the few
+// characters that chose the name, and then delete the original.
+func (m Message) Reposts(original Message) bool {
+	const window, maxTrimmed = 10 * time.Second, 32
+	if !m.Sender.Relayed || original.Sender.Relayed || original.Sender.Role != Person ||
+		m.Chat.Key() != original.Chat.Key() || m.Time.Sub(original.Time).Abs() > window || len(m.Media) != len(original.Media) {
+		return false
+	}
+	if m.Text == "" && (len(m.Media) == 0 || m.Media[0].Size != original.Media[0].Size) {
+		return false
+	}
+	return strings.Contains(original.Text, m.Text) && len(original.Text)-len(m.Text) <= maxTrimmed
+}
+
+// A Link is an address behind some words or a button.
+type Link struct {
+	Text string `json:"text,omitempty"`
+	URL  string `json:"url"`
+}
+
 // A Sender is a message's author.
 type Sender struct {
 	ID     string `json:"id"`
 	Name   string `json:"name,omitempty"`
 	Handle string `json:"handle,omitempty"` // without the "@"
 	Role   Role   `json:"role,omitempty"`
+	// Relayed says that a webhook posted under this name. That is how a bridge
+	// relays a person, but a program can look just the same.
+	Relayed bool `json:"relayed,omitempty"`
 }
 
 // A Role tells people from programs.
@@ -89,6 +141,25 @@ type Quote struct {
 	Sender Sender  `json:"sender,omitzero"`
 	Text   string  `json:"text,omitempty"`
 	Media  []Media `json:"media,omitempty"`
+	// WholeText is set when Text is only the part that the sender picked out.
+	WholeText string `json:"whole_text,omitempty"`
+
+	// These are as in a Message.
+	Transcript    string   `json:"transcript,omitempty"`
+	Links         []Link   `json:"links,omitempty"`
+	Embeds        []string `json:"embeds,omitempty"`
+	Forwarded     bool     `json:"forwarded,omitempty"`
+	ForwardedFrom string   `json:"forwarded_from,omitempty"`
+}
+
+// Complete returns q with what it lacks taken from a kept copy of its message.
+func (q Quote) Complete(kept Message) *Quote {
+	if q.Text == "" && len(q.Media) == 0 {
+		return kept.Quote()
+	}
+	q.Sender = cmp.Or(q.Sender, kept.Sender)
+	q.Transcript = cmp.Or(q.Transcript, kept.Transcript)
+	return &q
 }
 
 // A Command is a slash command.
@@ -107,6 +178,8 @@ type Media struct {
 	Name string `json:"name,omitempty"`
 	MIME string `json:"mime,omitempty"`
 	Size int64  `json:"size,omitempty"`
+	// Emoji is what a sticker stands for.
+	Emoji string `json:"emoji,omitempty"`
 }
 
 // A MediaKind is what an attachment looks like in the chat.

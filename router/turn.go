@@ -36,6 +36,8 @@ type Turn struct {
 	// what came before that, for agents that keep no history. Both are oldest first.
 	Unseen []Message
 	Seen   []Message
+	// ThreadStart is the message or channel post that the thread began with.
+	ThreadStart *Message
 }
 
 // Chat is where a turn takes place.
@@ -55,11 +57,26 @@ type Message struct {
 	Text   string
 	// Transcript is what a voice note says.
 	Transcript string
-	Forwarded  bool
-	Media      []Media
-	ReplyTo    *Message
+	// Forwarded says that the words are not the sender's, and ForwardedFrom whose
+	// or from where, if that is known.
+	Forwarded     bool
+	ForwardedFrom string
+	Media         []Media
+	// Links holds the addresses that Text does not spell out.
+	Links []Link
+	// Embeds holds the words of each card, preview or poll shown under Text.
+	Embeds  []string
+	ReplyTo *Message
+	// WholeText is set in a ReplyTo whose Text is only the part that the sender picked out.
+	WholeText string
 	// Agent is the agent that wrote the message or, for a person's, that took it.
 	Agent string
+}
+
+// A Link is an address behind some words or a button.
+type Link struct {
+	Text string
+	URL  string
 }
 
 // A Sender is a message's author.
@@ -78,4 +95,8 @@ type Media struct {
 	MIME string
 	// Data is set for what the agent can use and is likely to need.
 	Data []byte
+	// Emoji is what a sticker stands for.
+	Emoji string
+	// Text is what a small text file holds.
+	Text string
 }

@@ -27,7 +27,12 @@ type Channel struct {
 	client *discordapi.Client
 }
 
-var _ channels.Channel = (*Channel)(nil)
+var (
+	_ channels.Channel      = (*Channel)(nil)
+	_ channels.Monitor      = (*Channel)(nil)
+	_ channels.Reactor      = (*Channel)(nil)
+	_ channels.ThreadReader = (*Channel)(nil)
+)
 
 // New checks the config. It makes no request.
 func New(cfg Config) (*Channel, error) {
@@ -49,6 +54,10 @@ func (c *Channel) Receive(ctx context.Context, cursor string, accept func(contex
 	return c.client.Receive(ctx, cursor, accept)
 }
 
+// BackfillOnly limits the fetching of missed messages to the servers' channels
+// and threads that allowed accepts. It comes before Receive.
+func (c *Channel) BackfillOnly(allowed func(channels.Chat) bool) { c.client.BackfillOnly(allowed) }
+
 // Problem says why Receive gets no events, or is nil. One lost socket is no problem.
 func (c *Channel) Problem() error { return c.client.Problem() }
 
@@ -63,6 +72,16 @@ func (c *Channel) Send(ctx context.Context, p channels.Post) (string, error) {
 // Typing shows the typing sign for ten seconds.
 func (c *Channel) Typing(ctx context.Context, chat channels.Chat) error {
 	return c.client.Typing(ctx, chat)
+}
+
+// React puts an emoji on a message.
+func (c *Channel) React(ctx context.Context, chat channels.Chat, messageID, emoji string) error {
+	return c.client.React(ctx, chat, messageID, emoji)
+}
+
+// ThreadStart fetches the message that chat's thread was started from, or nil if there is none.
+func (c *Channel) ThreadStart(ctx context.Context, chat channels.Chat) (*channels.Quote, error) {
+	return c.client.ThreadStart(ctx, chat)
 }
 
 // Open downloads an attachment.

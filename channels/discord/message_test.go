@@ -78,13 +78,13 @@ func TestMessagesAreReadAsPeopleSeeThem(t *testing.T) {
 		"no name": {said{From: fake.User{ID: "7", Handle: "lera"}, Text: "hi"}, read{Text: "hi", Sender: channels.Sender{ID: "7", Name: "lera", Handle: "lera"}}},
 		"bridged person": {
 			said{From: fake.User{ID: "8", Name: "Oleg", Webhook: true}, Text: "hi"},
-			read{Text: "hi", Sender: channels.Sender{ID: "8:Oleg", Name: "Oleg"}},
+			read{Text: "hi", Sender: channels.Sender{ID: "8:Oleg", Name: "Oleg", Relayed: true}},
 		},
 		"a bot with new components": {
 			said{From: fake.OtherBot, Extra: fake.Object{"components": []fake.Object{{"type": 17, "components": []fake.Object{{"type": 10, "content": "Round 2"}}}}}},
 			read{Text: "Round 2", Sender: channels.Sender{ID: fake.OtherBot.ID, Name: "Other Bot", Handle: "other_bot", Role: channels.Bot}},
 		},
-		"gif": {said{Text: "https://tenor.com/view/cat-1"}, read{Media: []channels.Media{{Kind: channels.GIF}}}},
+		"gif": {said{Text: "https://tenor.com/view/cat-1"}, read{Media: []channels.Media{{Kind: channels.GIF, Name: "cat-1"}}}},
 		"voice": {
 			said{Files: []fake.File{fake.Voice([]byte("ogg"))}},
 			read{Media: []channels.Media{{Kind: channels.Voice, Name: "voice-message.ogg", MIME: "audio/ogg", Size: 3}}},

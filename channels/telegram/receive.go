@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
 	"strings"
 	"time"
 
@@ -97,36 +96,20 @@ func notice(err error) string {
 	return noticePoller
 }
 
-// Subscribe sets the kinds of update to receive, as allowed_updates does: an
-// empty list means Telegram's default set, as at first, and nil means whatever
-// this bot last asked for. Messages and edits are added to any other list.
-func (c *Channel) Subscribe(kinds []string) {
-	if len(kinds) > 0 {
-		kinds = append([]string{botapi.KindMessage, botapi.KindEdit}, kinds...)
-		slices.Sort(kinds)
-		kinds = slices.Compact(kinds)
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if !slices.Equal(kinds, c.kinds) || (kinds == nil) != (c.kinds == nil) {
-		c.kinds = kinds
-		c.interrupt()
-	}
-}
-
 // poll calls getUpdates itself, since the library confirms updates before they
 // are handled and hides their JSON.
 func (c *Channel) poll(ctx context.Context, offset int64, timeout time.Duration) ([]json.RawMessage, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	c.mu.Lock()
-	c.interrupt = cancel
+	kinds, err := c.subscription(ctx, cancel)
+	if err != nil {
+		return nil, err
+	}
 	params, _ := json.Marshal(struct { // cannot fail
 		Offset  int64    `json:"offset,omitzero"`
 		Timeout float64  `json:"timeout"`
-		Kinds   []string `json:"allowed_updates,omitzero"`
-	}{offset, timeout.Seconds(), c.kinds})
-	c.mu.Unlock()
+		Kinds   []string `json:"allowed_updates"`
+	}{offset, timeout.Seconds(), kinds})
 
 	req, err := http.NewRequestWithContext(ctx, http.MethodPost, c.api.Root+"/bot"+c.api.Token+"/getUpdates", bytes.NewReader(params))
 	if err != nil {

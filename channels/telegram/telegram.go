@@ -39,12 +39,16 @@ type Channel struct {
 
 	mu        sync.Mutex
 	me        channels.Identity
-	kinds     []string           // of update to ask for; nil keeps Telegram's last list
+	kinds     []string           // of update to ask for; nil until Telegram has told its last list
 	interrupt context.CancelFunc // ends the poll in flight
 	problem   error
 }
 
-var _ channels.Channel = (*Channel)(nil)
+var (
+	_ channels.Channel = (*Channel)(nil)
+	_ channels.Monitor = (*Channel)(nil)
+	_ channels.Reactor = (*Channel)(nil)
+)
 
 var errToken = errors.New("the token was refused by Telegram; get the current one from @BotFather (/mybots, API Token) and put it in TELEGRAM_BOT_TOKEN or telegram.token")
 
@@ -57,7 +61,7 @@ func New(cfg Config) (*Channel, error) {
 	c := &Channel{
 		api: api, log: cmp.Or(cfg.Log, slog.Default()),
 		http:  client{&http.Client{Transport: botapi.NewTransport()}},
-		kinds: []string{}, interrupt: func() {},
+		kinds: withOwnKinds(nil), interrupt: func() {},
 	}
 	c.bot, err = bot.New(api.Token, bot.WithServerURL(api.Root), bot.WithHTTPClient(callTimeout, c.http), bot.WithSkipGetMe())
 	if err != nil {

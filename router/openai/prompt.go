@@ -92,11 +92,19 @@ func request(t router.Turn, earlier string) message {
 	return message{"user", append([]part{{Type: "text", Text: b.String()}}, parts...)}
 }
 
+// mayDecline introduces a guess to an agent that may turn it down.
+const mayDecline = "Nobody addressed you: this was said to the chat, and may be meant for the people in it. " +
+	"Reply only if it asks for something that you can really help with. Otherwise answer with the one word NO_REPLY."
+
 func introduce(t router.Turn) string {
 	who := author(t.Messages[0])
 	switch {
 	case t.Addressed:
 		return who + " addressed you directly. Reply to this:"
+	case t.Guess && t.MayDecline:
+		return mayDecline
+	case t.Guess && t.Reason == "unavailable":
+		return "This was said in the chat and was not addressed to you, but it may need your reply:"
 	case t.Reason == "unavailable" || t.Reason == "gate-off":
 		return "This was said in the chat and was not addressed to you. Reply only if it needs you; otherwise give an empty answer:"
 	}

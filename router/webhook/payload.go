@@ -17,11 +17,14 @@ type payload struct {
 	Chat      chat      `json:"chat"`
 	Sender    sender    `json:"sender"`
 	Addressed bool      `json:"addressed"`
+	Guess     bool      `json:"guess,omitempty"`
 	Reason    string    `json:"reason"`
 	Label     string    `json:"label,omitempty"`
 	Text      string    `json:"text"`
 	Messages  []message `json:"messages"`
 	Context   []message `json:"context"`
+
+	ThreadStart *message `json:"thread_start,omitempty"`
 }
 
 type chat struct {
@@ -48,13 +51,25 @@ type message struct {
 	Media      []media   `json:"media,omitempty"`
 	ReplyTo    *message  `json:"reply_to,omitempty"`
 	Agent      string    `json:"agent,omitempty"`
+
+	ForwardedFrom string   `json:"forwarded_from,omitempty"`
+	Links         []link   `json:"links,omitempty"`
+	Embeds        []string `json:"embeds,omitempty"`
+	WholeText     string   `json:"whole_text,omitempty"`
+}
+
+type link struct {
+	Text string `json:"text,omitempty"`
+	URL  string `json:"url"`
 }
 
 type media struct {
-	Kind string `json:"kind"`
-	Name string `json:"name,omitempty"`
-	MIME string `json:"mime,omitempty"`
-	Data []byte `json:"data,omitempty"`
+	Kind  string `json:"kind"`
+	Name  string `json:"name,omitempty"`
+	MIME  string `json:"mime,omitempty"`
+	Data  []byte `json:"data,omitempty"`
+	Emoji string `json:"emoji,omitempty"`
+	Text  string `json:"text,omitempty"`
 }
 
 func newPayload(t router.Turn) payload {
@@ -69,9 +84,9 @@ func newPayload(t router.Turn) payload {
 	return payload{
 		Version: 1, ID: t.Key, Agent: t.Agent, Chat: chat(t.Chat),
 		Sender:    sender(t.Messages[len(t.Messages)-1].Sender),
-		Addressed: t.Addressed, Reason: t.Reason, Label: t.Label,
+		Addressed: t.Addressed, Guess: t.Guess, Reason: t.Reason, Label: t.Label,
 		Text:     strings.Join(lines, "\n"),
-		Messages: newMessages(t.Messages), Context: newMessages(t.Unseen),
+		Messages: newMessages(t.Messages), Context: newMessages(t.Unseen), ThreadStart: optionalMessage(t.ThreadStart),
 	}
 }
 
@@ -84,13 +99,23 @@ func newMessages(from []router.Message) []message {
 }
 
 func newMessage(m router.Message) message {
-	out := message{ID: m.ID, Time: m.Time.UTC(), Sender: sender(m.Sender), Text: m.Text,
-		Transcript: m.Transcript, Forwarded: m.Forwarded, Agent: m.Agent}
+	out := message{
+		ID: m.ID, Time: m.Time.UTC(), Sender: sender(m.Sender), Agent: m.Agent, ReplyTo: optionalMessage(m.ReplyTo),
+		Text: m.Text, WholeText: m.WholeText, Transcript: m.Transcript, Embeds: m.Embeds,
+		Forwarded: m.Forwarded, ForwardedFrom: m.ForwardedFrom,
+	}
 	for _, attached := range m.Media {
 		out.Media = append(out.Media, media(attached))
 	}
-	if m.ReplyTo != nil {
-		out.ReplyTo = new(newMessage(*m.ReplyTo))
+	for _, l := range m.Links {
+		out.Links = append(out.Links, link(l))
 	}
 	return out
+}
+
+func optionalMessage(m *router.Message) *message {
+	if m == nil {
+		return nil
+	}
+	return new(newMessage(*m))
 }

@@ -16,7 +16,10 @@ import (
 // Platform is Telegram's name in chat ids.
 const Platform = "telegram"
 
-var tokenShape = regexp.MustCompile(`^\d+:[\w-]+$`)
+// testSuffix ends a token for Telegram's test environment, whose URLs have it there.
+const testSuffix = "/test"
+
+var tokenShape = regexp.MustCompile(`^\d+:[\w-]+(` + testSuffix + `)?$`)
 
 // An Endpoint is the Bot API of one bot.
 type Endpoint struct {
@@ -46,7 +49,7 @@ func (e Endpoint) Scrub(err error) error {
 	if err == nil {
 		return nil
 	}
-	_, secret, _ := strings.Cut(e.Token, ":")
+	_, secret, _ := strings.Cut(strings.TrimSuffix(e.Token, testSuffix), ":")
 	return scrubbed{strings.ReplaceAll(err.Error(), secret, "***"), err}
 }
 
@@ -58,11 +61,11 @@ type scrubbed struct {
 func (s scrubbed) Error() string { return s.text }
 func (s scrubbed) Unwrap() error { return s.err }
 
-// NewTransport returns a transport that keeps enough connections for many
-// chats at once, and notices one that has silently died.
+// NewTransport returns a transport that keeps connections for several chats at
+// once, and notices one that has silently died.
 func NewTransport() *http.Transport {
 	t := http.DefaultTransport.(*http.Transport).Clone()
-	t.MaxIdleConns, t.MaxIdleConnsPerHost = 256, 256
+	t.MaxIdleConns, t.MaxIdleConnsPerHost = 16, 16
 	t.HTTP2 = &http.HTTP2Config{SendPingTimeout: 20 * time.Second}
 	return t
 }

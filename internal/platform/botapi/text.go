@@ -17,10 +17,12 @@ type entity struct {
 	Offset int                      `json:"offset"`
 	Length int                      `json:"length"`
 	User   *models.User             `json:"user"`
+	URL    string                   `json:"url"`
 }
 
-// readText fills in a message's text, and the tags and command in it.
-func (c *content) readText(m *channels.Message, me channels.Identity) {
+// read fills in a message's text, the tags, links and command in it, and its media.
+func (c *content) read(m *channels.Message, me channels.Identity) {
+	m.Media = c.media()
 	switch {
 	case c.Text != "":
 		readEntities(m, c.Text, c.Entities, me)
@@ -30,6 +32,20 @@ func (c *content) readText(m *channels.Message, me channels.Identity) {
 		m.Text = strings.TrimSpace(readRich(m, c.Rich, me))
 	default:
 		m.Text = c.describe()
+	}
+	for _, button := range slices.Concat(c.Markup.Rows...) {
+		link(m, button.Text, button.URL)
+	}
+	// A preview may outlive its link, or never have had one.
+	if url := c.Preview.URL; !slices.ContainsFunc(m.Links, func(l channels.Link) bool { return l.URL == url }) {
+		link(m, "", url)
+	}
+}
+
+// link notes an address, unless the text spells it out.
+func link(m *channels.Message, text, url string) {
+	if url != "" && !strings.Contains(m.Text, url) {
+		m.Links = append(m.Links, channels.Link{Text: text, URL: url})
 	}
 }
 
@@ -54,6 +70,8 @@ func readEntities(m *channels.Message, text string, entities []entity, me channe
 		case e.Type == models.MessageEntityTypeMention:
 			handle := strings.TrimPrefix(words, "@")
 			tag(m, handle, strings.EqualFold(handle, me.Handle))
+		case e.Type == models.MessageEntityTypeTextLink:
+			link(m, words, e.URL)
 		case e.Type == models.MessageEntityTypeBotCommand:
 			name, target, named := strings.Cut(strings.TrimPrefix(words, "/"), "@")
 			ours := strings.EqualFold(target, me.Handle)
@@ -87,7 +105,7 @@ func tag(m *channels.Message, name string, ours bool) {
 var richParts = []string{"summary", "text", "expression", "blocks", "items", "cells", "caption"}
 
 // readRich returns the words of a rich message, whatever its nodes' types, and
-// notes the tags in it.
+// notes the tags and links in it.
 func readRich(m *channels.Message, node any, me channels.Identity) string {
 	var words strings.Builder
 	switch node := node.(type) {
@@ -111,6 +129,9 @@ func readRich(m *channels.Message, node any, me channels.Identity) string {
 		if handle, ok := node["username"].(string); ok {
 			handle = strings.TrimPrefix(handle, "@")
 			tag(m, handle, strings.EqualFold(handle, me.Handle))
+		}
+		if url, ok := node["url"].(string); ok {
+			link(m, words.String(), url)
 		}
 		if user, ok := node["user"].(map[string]any); ok {
 			id, _ := user["id"].(float64)

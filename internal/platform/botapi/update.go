@@ -5,7 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 	"strconv"
+	"strings"
 
 	"github.com/go-telegram/bot/models"
 
@@ -17,6 +19,23 @@ const (
 	KindMessage = "message"
 	KindEdit    = "edited_message"
 )
+
+// KindReaction is the update for a change in someone's reactions to a message.
+// Telegram sends it only to a bot that asks for it and is an admin of the chat.
+const KindReaction = "message_reaction"
+
+// DefaultKinds spells out Telegram's default set of updates, so that a list can
+// add to it. Each kind is a field of an update.
+func DefaultKinds() (kinds []string) {
+	for field := range reflect.TypeFor[models.Update]().Fields() {
+		switch name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name {
+		case "update_id", models.AllowedUpdateChatMember, KindReaction, models.AllowedUpdateMessageReactionCount:
+		default:
+			kinds = append(kinds, name)
+		}
+	}
+	return kinds
+}
 
 // An envelope is one element of getUpdates' result, with its payload not yet read.
 type envelope struct {
@@ -57,7 +76,10 @@ func ParseUpdate(raw []byte, me channels.Identity) (channels.Event, int64, error
 	// Keys name the bot, since each bot has its own update and message ids.
 	e := channels.Event{Key: me.ID + ":update:" + decimal(u.id), Kind: u.kind, Raw: raw}
 	if u.kind != KindMessage && u.kind != KindEdit {
-		e.Chat, e.UserID = locate(u.payload)
+		locate(&e, u.payload)
+		if u.kind == KindReaction {
+			e.Reaction = addedReaction(u.payload, me)
+		}
 		return e, u.id, nil
 	}
 	m, err := decodeMessage(u.payload)
@@ -72,7 +94,9 @@ func ParseUpdate(raw []byte, me channels.Identity) (channels.Event, int64, error
 	if u.kind == KindEdit {
 		said.Edited = cmp.Or(unixTime(m.EditDate), said.Time, unixTime(1))
 	}
-	if m.hasContent() && said.Sender.Role != channels.Assistant {
+	// A live location reports each move as an edit, though nobody wrote anything.
+	moved := u.kind == KindEdit && m.Location != nil
+	if m.hasContent() && !moved && said.Sender.Role != channels.Assistant {
 		e.Message = &said
 	}
 	return e, u.id, nil
@@ -101,24 +125,30 @@ func decodeMessage(raw []byte) (*message, error) {
 	return &m, nil
 }
 
-// locate says where an update of any kind happened and who did it, as far as
-// its fields follow the Bot API's habits.
-func locate(payload []byte) (where channels.Chat, userID string) {
-	var p struct {
+// locate notes in e where an update of any kind happened, who did it and to
+// which message, as far as its fields follow the Bot API's habits.
+func locate(e *channels.Event, payload []byte) {
+	type target struct {
 		place
-		Message   place       `json:"message"` // of a callback
+		ID int64 `json:"message_id"`
+	}
+	var p struct {
+		target
+		Message   target      `json:"message"` // of a callback
 		From      models.User `json:"from"`
 		User      models.User `json:"user"`
 		ActorChat models.Chat `json:"actor_chat"`
 	}
 	_ = json.Unmarshal(payload, &p) // what does not fit stays unknown
-	if in := cmp.Or(p.place, p.Message); in.Chat.ID != 0 {
-		where = in.convert()
+	if in := cmp.Or(p.target, p.Message); in.Chat.ID != 0 {
+		e.Chat = in.convert()
+		if in.ID != 0 {
+			e.About = decimal(in.ID)
+		}
 	}
 	if id := cmp.Or(p.From.ID, p.User.ID, p.ActorChat.ID); id != 0 {
-		userID = decimal(id)
+		e.UserID = decimal(id)
 	}
-	return where, userID
 }
 
 func decimal(id int64) string {

@@ -84,7 +84,7 @@ var messageTests = []struct {
 	},
 	{
 		"a quote in a thread that is no topic", `"message_thread_id":6,"text":"why?","quote":{"text":"No","is_manual":true},"reply_to_message":{"message_id":6,` + fromBot + `,"text":"Yes. No."}`,
-		channels.Message{Text: "why?", ReplyTo: &channels.Quote{ID: "6", Sender: assistant, Text: "No"}},
+		channels.Message{Text: "why?", ReplyTo: &channels.Quote{ID: "6", Sender: assistant, Text: "No", WholeText: "Yes. No."}},
 	},
 	{
 		"a reply across topics", `"text":"why?","quote":{"text":"No."},"external_reply":{"message_id":6,` + chatJSON + `,"origin":{"type":"user","sender_user":{"id":42,"first_name":"Ася"}}}`,
@@ -92,7 +92,7 @@ var messageTests = []struct {
 	},
 	{
 		"a comment on a channel's post", `"message_thread_id":6,"text":"nice","reply_to_message":{"message_id":6,"is_automatic_forward":true,"text":"News"}`,
-		channels.Message{Text: "nice"},
+		channels.Message{Text: "nice", ThreadStart: &channels.Quote{ID: "6", Text: "News", Forwarded: true}},
 	},
 	{
 		"an anonymous admin", `"from":{"id":1087968824,"is_bot":true},"sender_chat":{"id":-1,"title":"Family"},"text":"hi"`,
@@ -108,7 +108,7 @@ var messageTests = []struct {
 	},
 	{"a poll", `"poll":{"question":"Lunch?","options":[{"text":"yes"}]}`, channels.Message{Text: "[poll] Lunch?\n- yes"}},
 	{"a location", `"location":{"latitude":55.79,"longitude":49.12}`, channels.Message{Text: "[location 55.79, 49.12]"}},
-	{"dice", `"dice":{"value":6}`, channels.Message{}},
+	{"dice", `"dice":{"emoji":"🎲","value":6}`, channels.Message{Media: []channels.Media{{Kind: channels.Sticker, Name: "rolled 6", Emoji: "🎲"}}}},
 }
 
 func TestMessages(t *testing.T) {
@@ -142,8 +142,8 @@ func TestEventsWithoutAMessage(t *testing.T) {
 		{string(update("message", fromBot+`,"text":"mine"`)), channels.Event{Key: byMessage, Kind: "message", Chat: group, UserID: "42"}},
 		{string(update("message", `"migrate_to_chat_id":-100`)), channels.Event{Key: byMessage, Kind: "message", Chat: group, UserID: "7", Move: &channels.Move{From: group, To: moved}}},
 		{string(update("message", `"migrate_from_chat_id":-100`)), channels.Event{Key: byMessage, Kind: "message", Chat: group, UserID: "7", Move: &channels.Move{From: moved, To: group}}},
-		{string(update("chat_member", `"new_chat_member":{"status":"new"}`)), channels.Event{Key: byUpdate, Kind: "chat_member", Chat: group, UserID: "7"}},
-		{`{"update_id":100,"callback_query":{` + fromLera + `,"message":{` + chatJSON + `,` + inTopic + `}}}`, channels.Event{Key: byUpdate, Kind: "callback_query", Chat: topic, UserID: "7"}},
+		{string(update("chat_member", `"new_chat_member":{"status":"new"}`)), channels.Event{Key: byUpdate, Kind: "chat_member", Chat: group, UserID: "7", About: "9"}},
+		{`{"update_id":100,"callback_query":{` + fromLera + `,"message":{"message_id":9,` + chatJSON + `,` + inTopic + `}}}`, channels.Event{Key: byUpdate, Kind: "callback_query", Chat: topic, UserID: "7", About: "9"}},
 		{`{"update_id":100,"message_reaction":{` + chatJSON + `,"user":{"id":7}}}`, channels.Event{Key: byUpdate, Kind: "message_reaction", Chat: group, UserID: "7"}},
 		{`{"update_id":100,"a_flag":true,"telepathy":{"chat":"all",` + fromLera + `}}`, channels.Event{Key: byUpdate, Kind: "telepathy", UserID: "7"}},
 	} {

@@ -12,7 +12,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/bwmarrin/discordgo"
 	"golang.org/x/sync/errgroup"
 
 	"gatebot/channels"
@@ -26,6 +25,10 @@ const (
 	backfillPatience = 10 * time.Second
 	backfillRetry    = 5 * time.Second
 )
+
+// BackfillOnly limits the fetching of missed messages to the servers' channels
+// and threads that allowed accepts. It comes before Receive.
+func (c *Client) BackfillOnly(allowed func(channels.Chat) bool) { c.backfills = allowed }
 
 // A gap is what may have been missed in one server or private chat.
 type gap struct {
@@ -81,7 +84,7 @@ func (r *receiver) guildArrived(data []byte) {
 		}
 	}
 	for _, p := range places {
-		if p.Type != discordgo.ChannelTypeGuildForum && parseSnowflake(p.LastMessage) > mark {
+		if !p.forum() && parseSnowflake(p.LastMessage) > mark && r.backfills(r.Chat(p.ID, g.ID)) {
 			missed.sources = append(missed.sources, &source{id: p.ID, after: mark})
 		}
 	}

@@ -2,6 +2,7 @@ package discordapi
 
 import (
 	"cmp"
+	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -15,14 +16,14 @@ import (
 
 // A body is what a message shows. A forward carries one too.
 type body struct {
-	Content     string                                      `json:"content"`
-	Flags       discordgo.MessageFlags                      `json:"flags"`
-	Mentions    []user                                      `json:"mentions"`
-	Attachments []attachment                                `json:"attachments"`
-	Components  []component                                 `json:"components"`
-	Stickers    []struct{ Name string }                     `json:"sticker_items"`
-	Embeds      []struct{ Type, Title, Description string } `json:"embeds"`
-	Poll        struct{ Question struct{ Text string } }    `json:"poll"`
+	Content     string                  `json:"content"`
+	Flags       discordgo.MessageFlags  `json:"flags"`
+	Mentions    []user                  `json:"mentions"`
+	Attachments []attachment            `json:"attachments"`
+	Components  []component             `json:"components"`
+	Stickers    []struct{ Name string } `json:"sticker_items"`
+	Embeds      []embed                 `json:"embeds"`
+	Poll        *poll                   `json:"poll"`
 }
 
 type attachment struct {
@@ -32,15 +33,12 @@ type attachment struct {
 	Size int64  `json:"size"`
 }
 
-type component struct {
-	Content    string      `json:"content"`
-	Components []component `json:"components"`
-}
-
 // words is a body as a person sees it.
 type words struct {
 	text     string
 	media    []channels.Media
+	links    []channels.Link
+	embeds   []string
 	tagged   bool
 	mentions []string
 }
@@ -58,25 +56,25 @@ func IsGIF(text string) bool { return gifLink.MatchString(text) }
 
 func (d *directory) read(b body) words {
 	var w words
-	w.text = token.ReplaceAllStringFunc(b.text(), func(found string) string {
-		part := token.FindStringSubmatch(found)
-		switch {
-		case part[1] == "#":
-			p, _ := d.place(part[2])
-			return "#" + cmp.Or(p.Name, "unknown")
-		case part[1] != "":
-			return "@" + d.tag(part[1] == "@&", part[2], b.Mentions, &w)
-		case part[5] != "":
-			seconds, _ := strconv.ParseInt(part[5], 10, 64)
-			return time.Unix(seconds, 0).UTC().Format("2006-01-02 15:04 UTC")
-		}
-		return part[3] + part[4]
-	})
+	text, cards := b.Content, b.cards()
+	if text == "" {
+		// A poll, or a program's cards, are then all that the message says.
+		text, cards = joinLines(cards...), nil
+	}
+	w.text, w.links = d.expand(text, b.Mentions, &w), buttonLinks(b.Components)
 	if IsGIF(w.text) {
-		w.text, w.media = "", []channels.Media{{Kind: channels.GIF}}
+		return words{media: []channels.Media{{Kind: channels.GIF, Name: path.Base(w.text)}}}
+	}
+	for _, card := range cards {
+		w.embeds = append(w.embeds, d.expand(card, b.Mentions, new(words))) // a tag there pings nobody
 	}
 	for _, a := range b.Attachments {
 		w.media = append(w.media, channels.Media{Kind: a.kind(b.Flags), Ref: a.URL, Name: a.Name, MIME: a.MIME, Size: a.Size})
+	}
+	for _, e := range b.Embeds {
+		if e.Image.Copy != "" && !e.previews(b.Content) {
+			w.media = append(w.media, channels.Media{Kind: channels.Photo, Ref: e.Image.Copy, MIME: e.Image.MIME})
+		}
 	}
 	for _, sticker := range b.Stickers {
 		w.media = append(w.media, channels.Media{Kind: channels.Sticker, Name: sticker.Name})
@@ -84,26 +82,22 @@ func (d *directory) read(b body) words {
 	return w
 }
 
-// text falls back on what a poll, or a program's cards and components, say.
-func (b body) text() string {
-	if b.Content != "" {
-		return b.Content
-	}
-	text := joinLines(b.Poll.Question.Text, componentText(b.Components))
-	for _, embed := range b.Embeds {
-		if embed.Type == "rich" {
-			text = joinLines(text, embed.Title, embed.Description)
+// expand returns text with its tokens as the app shows them, and notes its tags in w.
+func (d *directory) expand(text string, mentioned []user, w *words) string {
+	return token.ReplaceAllStringFunc(text, func(found string) string {
+		part := token.FindStringSubmatch(found)
+		switch {
+		case part[1] == "#":
+			p, _ := d.place(part[2])
+			return "#" + cmp.Or(p.Name, "unknown")
+		case part[1] != "":
+			return "@" + d.tag(part[1] == "@&", part[2], mentioned, w)
+		case part[5] != "":
+			seconds, _ := strconv.ParseInt(part[5], 10, 64)
+			return time.Unix(seconds, 0).UTC().Format("2006-01-02 15:04 UTC")
 		}
-	}
-	return text
-}
-
-func componentText(components []component) string {
-	var text string
-	for _, c := range components {
-		text = joinLines(text, c.Content, componentText(c.Components))
-	}
-	return text
+		return part[3] + part[4]
+	})
 }
 
 func joinLines(lines ...string) string {

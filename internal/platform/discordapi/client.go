@@ -48,9 +48,15 @@ type Client struct {
 	directory directory
 	sharing   sharing
 	outage    atomic.Pointer[error]
+	backfills func(channels.Chat) bool
 }
 
-var _ channels.Channel = (*Client)(nil)
+var (
+	_ channels.Channel      = (*Client)(nil)
+	_ channels.Monitor      = (*Client)(nil)
+	_ channels.Reactor      = (*Client)(nil)
+	_ channels.ThreadReader = (*Client)(nil)
+)
 
 // New checks its arguments and makes no request. apiURL and log may be empty.
 func New(token, apiURL string, log *slog.Logger) (*Client, error) {
@@ -67,7 +73,7 @@ func New(token, apiURL string, log *slog.Logger) (*Client, error) {
 		return nil, fmt.Errorf("discord: %w", err)
 	}
 	transport := http.DefaultTransport.(*http.Transport).Clone()
-	transport.MaxIdleConnsPerHost = 64
+	transport.MaxIdleConnsPerHost = 16
 	transport.ResponseHeaderTimeout = time.Minute
 	rest.Client.Transport = transport
 	// Its own retries ignore the context, and its log goes past ours.
@@ -81,6 +87,7 @@ func New(token, apiURL string, log *slog.Logger) (*Client, error) {
 		files:     &http.Client{Transport: transport},
 		directory: directory{places: map[string]place{}, roles: map[string]role{}},
 		sharing:   newSharing(),
+		backfills: func(channels.Chat) bool { return true },
 	}, nil
 }
 
@@ -113,6 +120,19 @@ func (c *Client) Problem() error {
 		return *err
 	}
 	return nil
+}
+
+// React puts an emoji on a message.
+func (c *Client) React(ctx context.Context, chat channels.Chat, messageID, emoji string) error {
+	path := messagePath(cmp.Or(chat.Topic, chat.ID), messageID) + "/reactions/" + url.PathEscape(emoji) + "/@me"
+	if err := c.call(ctx, request{method: http.MethodPut, path: path, patience: 10 * time.Second}, nil); err != nil {
+		return fmt.Errorf("discord: react: %w", err)
+	}
+	return nil
+}
+
+func messagePath(channelID, messageID string) string {
+	return "/channels/" + url.PathEscape(channelID) + "/messages/" + url.PathEscape(messageID)
 }
 
 // Open downloads an attachment. The link is signed, and needs no token.

@@ -87,7 +87,9 @@ func (d *directory) chat(channelID, guildID string) channels.Chat {
 	chat.Private = chat.Guild == ""
 	if p.thread() && p.Parent != "" {
 		chat.ID, chat.Topic = p.Parent, channelID
+		p, _ = d.place(p.Parent)
 	}
+	chat.Category = p.Parent
 	return chat
 }
 

@@ -5,6 +5,8 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
+	"net/http"
 	"strings"
 	"time"
 
@@ -19,10 +21,17 @@ const (
 	MessageUpdate = "MESSAGE_UPDATE"
 )
 
+const (
+	messageDelete     = "MESSAGE_DELETE"
+	messageDeleteBulk = "MESSAGE_DELETE_BULK"
+	reactionAdd       = "MESSAGE_REACTION_ADD"
+)
+
 // errMalformed says no more, as a decoder's own error may quote the text.
 var errMalformed = errors.New("a field is missing or has the wrong type")
 
-// A message is the JSON of a stored event. Deletes and reactions fill only the ids.
+// A message is the JSON of a stored event. Deletes, reactions and votes fill
+// only a few fields.
 type message struct {
 	ID          string                `json:"id"`
 	Channel     string                `json:"channel_id"`
@@ -35,12 +44,22 @@ type message struct {
 	Application string                `json:"application_id"`
 	Time        time.Time             `json:"timestamp"`
 	Edited      time.Time             `json:"edited_timestamp"`
-	Reference   reference             `json:"message_reference"`
+	Reference   origin                `json:"message_reference"`
 	Parent      *message              `json:"referenced_message"`
 	Forwards    []struct {
 		Message body `json:"message"`
 	} `json:"message_snapshots"`
 	body
+
+	Deleted []string                  `json:"ids"`        // in bulk
+	About   string                    `json:"message_id"` // of a reaction or a vote
+	Emoji   struct{ ID, Name string } `json:"emoji"`
+}
+
+// An origin is the message that another replies to or forwards.
+type origin struct {
+	ID      string `json:"message_id"`
+	Channel string `json:"channel_id"`
 }
 
 func decodeMessage(data []byte) (*message, error) {
@@ -61,6 +80,9 @@ func (m *message) spoken() bool {
 	return false
 }
 
+// crosspost reports whether m is a copy from a channel that this one follows.
+func (m *message) crosspost() bool { return m.Flags&discordgo.MessageFlagsIsCrossPosted != 0 }
+
 // event describes a stored event. dispatch names its delivery within a
 // session, which is all that tells a second reaction from the first.
 func (d *directory) event(kind string, m *message, raw []byte, dispatch string) (channels.Event, error) {
@@ -70,6 +92,7 @@ func (d *directory) event(kind string, m *message, raw []byte, dispatch string) 
 		Raw:    raw,
 		Chat:   d.chat(m.Channel, m.Guild),
 		UserID: cmp.Or(m.Author.ID, m.UserID),
+		About:  m.About,
 	}
 	var edited time.Time
 	switch {
@@ -82,6 +105,15 @@ func (d *directory) event(kind string, m *message, raw []byte, dispatch string) 
 		// it counts as that edit again.
 		edited = m.Edited.UTC()
 		e.Key = kind + ":" + m.ID + ":" + edited.Format(time.RFC3339Nano)
+	case kind == messageDelete && m.ID != "":
+		e.Deleted = []string{m.ID}
+		return e, nil
+	case kind == messageDeleteBulk:
+		e.Deleted = m.Deleted
+		return e, nil
+	case kind == reactionAdd:
+		e.Reaction = d.reaction(m)
+		return e, nil
 	default:
 		return e, nil
 	}
@@ -90,6 +122,43 @@ func (d *directory) event(kind string, m *message, raw []byte, dispatch string) 
 		e.Message.Edited = edited
 	}
 	return e, nil
+}
+
+// reaction returns nil for one of the bot's own.
+func (d *directory) reaction(m *message) *channels.Reaction {
+	who := user{ID: m.UserID} // all that a private chat tells
+	if m.Member.User != nil {
+		who = *m.Member.User
+	}
+	r := &channels.Reaction{MessageID: m.About, Emoji: m.Emoji.Name, Sender: d.sender(&message{Author: who, Member: m.Member})}
+	if m.Emoji.ID != "" {
+		r.Emoji = ":" + r.Emoji + ":" // a server's own, as it reads in a text
+	}
+	if r.Sender.Role == channels.Assistant {
+		return nil
+	}
+	return r
+}
+
+// ThreadStart fetches the message that chat's thread was started from, or nil if there is none.
+func (c *Client) ThreadStart(ctx context.Context, chat channels.Chat) (*channels.Quote, error) {
+	if chat.Topic == "" {
+		return nil, nil
+	}
+	// A thread has the id of its first message, which a forum keeps in the thread itself.
+	channel := chat.ID
+	if parent, _ := c.directory.place(chat.ID); parent.forum() {
+		channel = chat.Topic
+	}
+	var start message
+	err := c.call(ctx, request{method: http.MethodGet, path: messagePath(channel, chat.Topic), patience: 2 * time.Second}, &start)
+	switch {
+	case errorCode(err) == discordgo.ErrCodeUnknownMessage, err == nil && !start.spoken():
+		return nil, nil
+	case err != nil:
+		return nil, fmt.Errorf("discord: read the start of a thread: %w", err)
+	}
+	return c.directory.message(&start).Quote(), nil
 }
 
 // Own reads a message object as something that the assistant said. It reports
@@ -108,14 +177,17 @@ func (c *Client) Own(ctx context.Context, data []byte) (channels.Message, bool) 
 func (d *directory) message(m *message) *channels.Message {
 	w := d.read(m.body)
 	out := &channels.Message{
-		Chat:     d.chat(m.Channel, m.Guild),
-		ID:       m.ID,
-		Time:     cmp.Or(m.Time.UTC(), parseSnowflake(m.ID).time()),
-		Sender:   d.sender(m),
-		Text:     w.text,
-		Media:    w.media,
-		Tagged:   w.tagged,
-		Mentions: w.mentions,
+		Chat:      d.chat(m.Channel, m.Guild),
+		ID:        m.ID,
+		Time:      cmp.Or(m.Time.UTC(), parseSnowflake(m.ID).time()),
+		Sender:    d.sender(m),
+		Text:      w.text,
+		Media:     w.media,
+		Tagged:    w.tagged,
+		Mentions:  w.mentions,
+		Links:     w.links,
+		Embeds:    w.embeds,
+		Ephemeral: m.Flags&discordgo.MessageFlagsEphemeral != 0,
 	}
 	if m.Content != "" {
 		out.Command = d.command(w.text)
@@ -123,20 +195,32 @@ func (d *directory) message(m *message) *channels.Message {
 	// The tags and commands in a forward were meant for another chat.
 	for _, forward := range m.Forwards {
 		w := d.read(forward.Message)
-		out.Forwarded, out.Text, out.Media = true, joinLines(out.Text, w.text), append(out.Media, w.media...)
+		out.Text, out.Media = joinLines(out.Text, w.text), append(out.Media, w.media...)
+		out.Links, out.Embeds = append(out.Links, w.links...), append(out.Embeds, w.embeds...)
+		out.Forwarded, out.ForwardedFrom = true, d.source(m.Reference)
+	}
+	if m.crosspost() {
+		// Its author has the name of the server and the channel that it is from.
+		out.Forwarded, out.ForwardedFrom = true, out.Sender.Name
 	}
 	// Forwards and crossposts have a reference too.
 	if m.Type == discordgo.MessageTypeReply && m.Reference.ID != "" {
-		out.ReplyTo = &channels.Quote{ID: m.Reference.ID}
+		out.ReplyTo = &channels.Quote{Sender: d.pinged(m)}
 		if m.Parent != nil {
 			m.Parent.Parent = nil
-			parent := d.message(m.Parent)
-			out.ReplyTo.Sender, out.ReplyTo.Text, out.ReplyTo.Media = parent.Sender, parent.Text, parent.Media
-		} else {
-			out.ReplyTo.Sender = d.pinged(m)
+			out.ReplyTo = d.message(m.Parent).Quote()
 		}
+		out.ReplyTo.ID = m.Reference.ID
 	}
 	return out
+}
+
+// source names where a forward is from. Discord does not say who wrote it.
+func (d *directory) source(from origin) string {
+	if p, _ := d.place(from.Channel); p.Name != "" {
+		return "#" + p.Name
+	}
+	return ""
 }
 
 // pinged returns whom a reply mentions without a tag. That is its parent's
@@ -148,24 +232,4 @@ func (d *directory) pinged(m *message) channels.Sender {
 		}
 	}
 	return channels.Sender{}
-}
-
-func (d *directory) sender(m *message) channels.Sender {
-	self, application := d.identity()
-	author := m.Author
-	author.Member = m.Member
-	s := channels.Sender{ID: author.ID, Name: author.name(), Handle: author.Username}
-	switch {
-	case author.ID == "":
-	case author.ID == self.ID, m.Webhook != "" && m.Application == application:
-		// An assistant may speak through a webhook of its own, under any name.
-		s.ID, s.Role = self.ID, channels.Assistant
-	case m.Webhook != "" && m.Webhook != m.Application:
-		// Bridges relay many people through one webhook. The webhook that has an
-		// application's id is instead that bot, answering a slash command.
-		s.ID, s.Handle = m.Webhook+":"+author.Username, ""
-	case author.Bot:
-		s.Role = channels.Bot
-	}
-	return s
 }

@@ -110,6 +110,7 @@ type user struct {
 
 type member struct {
 	Nick string `json:"nick"`
+	User *user  `json:"user"` // in a reaction
 }
 
 func (u user) name() string { return cmp.Or(u.Member.Nick, u.GlobalName, u.Username) }
@@ -125,6 +126,11 @@ type place struct {
 }
 
 func (p place) thread() bool { return (&discordgo.Channel{Type: p.Type}).IsThread() }
+
+// forum reports whether p holds only threads, as forums and media channels do.
+func (p place) forum() bool {
+	return p.Type == discordgo.ChannelTypeGuildForum || p.Type == discordgo.ChannelTypeGuildMedia
+}
 
 type role struct {
 	ID   string `json:"id"`

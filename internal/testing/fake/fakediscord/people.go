@@ -21,6 +21,8 @@ type Message struct {
 	Time time.Time
 	// Extra is laid over the message's JSON.
 	Extra Object
+
+	id string // if not a new one
 }
 
 // A File is an attachment.
@@ -54,13 +56,16 @@ func (s *Server) Post(m Message) string {
 }
 
 func (s *Server) post(m Message) Object {
-	from, c, id := cmp.Or(m.From, Alice), s.channels[cmp.Or(m.Channel, ChannelID)], s.newID()
+	from, c, id := cmp.Or(m.From, Alice), s.channels[cmp.Or(m.Channel, ChannelID)], cmp.Or(m.id, s.newID())
 	o := Object{
 		"id": id, "channel_id": c.id, "type": 0, "flags": 0, "author": from.object(), "tts": false, "pinned": false,
 		"timestamp": stamp(cmp.Or(m.Time, time.Now())), "edited_timestamp": nil, "embeds": []Object{}, "components": []Object{},
 	}
 	if from.Webhook {
 		o["webhook_id"] = from.ID
+		if from.Application != "" {
+			o["application_id"] = from.Application
+		}
 	} else {
 		s.users[from.ID] = from
 	}
@@ -181,20 +186,41 @@ func (s *Server) Delete(id string) {
 	s.remove(id)
 }
 
+// DeleteBulk removes messages of one channel at once, as a moderator's purge does.
+func (s *Server) DeleteBulk(ids ...string) {
+	s.mu.Lock()
+	defer s.unlock()
+	var channelID string
+	for _, id := range ids {
+		channelID = s.erase(id)
+	}
+	s.dispatch("MESSAGE_DELETE_BULK", s.located(channelID, Object{"ids": ids}))
+}
+
 func (s *Server) remove(id string) {
+	s.dispatch("MESSAGE_DELETE", s.located(s.erase(id), Object{"id": id}))
+}
+
+// erase takes a message out of the history, and returns its channel's id.
+func (s *Server) erase(id string) string {
 	c := s.channels[s.messages[id]["channel_id"].(string)]
 	c.history = slices.DeleteFunc(c.history, func(other string) bool { return other == id })
 	delete(s.messages, id)
-	s.dispatch("MESSAGE_DELETE", s.located(c.id, Object{"id": id}))
+	return c.id
 }
 
 // React has someone react to a message.
 func (s *Server) React(from User, id, emoji string) {
 	s.mu.Lock()
 	defer s.unlock()
-	s.dispatch("MESSAGE_REACTION_ADD", s.located(s.messages[id]["channel_id"].(string), Object{
-		"message_id": id, "user_id": from.ID, "emoji": Object{"id": nil, "name": emoji}, "burst": false, "type": 0,
-	}))
+	o := s.located(s.messages[id]["channel_id"].(string), Object{
+		"message_id": id, "message_author_id": authorID(s.messages[id]), "user_id": from.ID,
+		"emoji": Object{"id": nil, "name": emoji}, "burst": false, "type": 0,
+	})
+	if o["guild_id"] != nil {
+		o["member"] = from.member()
+	}
+	s.dispatch("MESSAGE_REACTION_ADD", o)
 }
 
 // Interact has someone use one of the bot's slash commands in the main channel.

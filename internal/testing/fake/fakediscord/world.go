@@ -14,6 +14,8 @@ type User struct {
 	Bot    bool
 	// Webhook makes this a name that a webhook posts under. ID is the webhook's.
 	Webhook bool
+	// Application is the id of the application that made the webhook, if one did.
+	Application string
 }
 
 // Ready-made accounts. Any other User may speak as well.
@@ -47,7 +49,9 @@ func (u User) member() Object {
 
 const (
 	directChannel = 1
+	category      = 4
 	publicThread  = 11
+	forum         = 15
 )
 
 type channel struct {
@@ -67,9 +71,12 @@ func (c *channel) object() Object {
 		return o
 	}
 	maps.Copy(o, Object{"guild_id": GuildID, "name": c.name, "position": 0, "permission_overwrites": []Object{}, "parent_id": nil})
+	if c.parent != "" {
+		o["parent_id"] = c.parent
+	}
 	if c.kind == publicThread {
 		maps.Copy(o, Object{
-			"parent_id": c.parent, "owner_id": Alice.ID, "message_count": len(c.history), "member_count": 1,
+			"owner_id": Alice.ID, "message_count": len(c.history), "member_count": 1,
 			"thread_metadata": Object{"archived": false, "locked": false, "auto_archive_duration": 1440, "archive_timestamp": longAgo},
 		})
 	}
@@ -87,10 +94,37 @@ func (s *Server) NewThread(parent, name string) string {
 	return s.addChannel("THREAD_CREATE", &channel{name: name, parent: parent, kind: publicThread})
 }
 
+// NewThreadFrom starts a thread from a message, whose id it takes.
+func (s *Server) NewThreadFrom(parent, messageID, name string) string {
+	return s.addChannel("THREAD_CREATE", &channel{id: messageID, name: name, parent: parent, kind: publicThread})
+}
+
+// NewCategory adds a category to the server and returns its id.
+func (s *Server) NewCategory(name string) string {
+	return s.addChannel("CHANNEL_CREATE", &channel{name: name, kind: category})
+}
+
+// MoveChannel puts a channel in a category.
+func (s *Server) MoveChannel(id, categoryID string) {
+	s.mu.Lock()
+	defer s.unlock()
+	s.channels[id].parent = categoryID
+	s.dispatch("CHANNEL_UPDATE", s.channels[id].object())
+}
+
+// NewForumPost opens a thread in a new forum, with m as its first message. It
+// returns the ids of the forum and of the thread, which is also the message's.
+func (s *Server) NewForumPost(title string, m Message) (forumID, threadID string) {
+	forumID = s.addChannel("CHANNEL_CREATE", &channel{name: "forum", kind: forum})
+	m.Channel = s.NewThread(forumID, title)
+	m.id = m.Channel
+	return forumID, s.Post(m)
+}
+
 func (s *Server) addChannel(event string, c *channel) string {
 	s.mu.Lock()
 	defer s.unlock()
-	c.id = s.newID()
+	c.id = cmp.Or(c.id, s.newID())
 	s.channels[c.id] = c
 	s.dispatch(event, c.object())
 	return c.id
@@ -138,7 +172,8 @@ func (s *Server) guildCreate() Object {
 	g := guild()
 	maps.Copy(g, Object{
 		"unavailable": false, "large": false, "joined_at": longAgo, "member_count": len(s.users),
-		"members": []Object{self.member()}, "channels": s.channelsOf(0), "threads": s.channelsOf(publicThread),
+		"members": []Object{self.member()}, "channels": slices.Concat(s.channelsOf(0), s.channelsOf(category), s.channelsOf(forum)),
+		"threads":   s.channelsOf(publicThread),
 		"presences": []Object{}, "voice_states": []Object{}, "stage_instances": []Object{}, "guild_scheduled_events": []Object{},
 	})
 	return g

@@ -31,7 +31,13 @@ func (s *Server) answer(ctx context.Context, c Call) (any, *Fault) {
 	case "getmycommands":
 		return []object{}, nil
 	case "getwebhookinfo":
-		return object{"url": s.webhook, "has_custom_certificate": false, "pending_update_count": len(s.queue)}, nil
+		info := object{"url": s.webhook, "has_custom_certificate": false, "pending_update_count": len(s.queue)}
+		if len(s.allowed) > 0 {
+			info["allowed_updates"] = s.allowed
+		}
+		return info, nil
+	case "setmessagereaction":
+		return s.setReaction(c)
 	case "setwebhook", "deletewebhook":
 		s.webhook = c.Params["url"]
 		if strings.EqualFold(c.Params["drop_pending_updates"], "true") {

@@ -65,14 +65,6 @@ func (s *Server) Press(m Message, by User, data string) int64 {
 	return s.Push("callback_query", object{"id": id, "from": by, "message": m, "chat_instance": "1", "data": data})
 }
 
-// React has a user react to a message.
-func (s *Server) React(m Message, by User, emoji string) int64 {
-	return s.Push("message_reaction", object{
-		"chat": m.Chat, "message_id": m.ID, "user": by, "date": time.Now().Unix(),
-		"old_reaction": []object{}, "new_reaction": []object{{"type": "emoji", "emoji": emoji}},
-	})
-}
-
 // post gives a message its place in its chat.
 func (s *Server) post(m *Message) {
 	s.lastID[m.Chat.ID]++

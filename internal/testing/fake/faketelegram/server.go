@@ -54,6 +54,8 @@ type Server struct {
 	calls    []Call
 	sent     []Sent
 	stream   func(Sent)
+
+	reactions []Reaction // the bot's own
 }
 
 type messageKey struct {
