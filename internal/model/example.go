@@ -16,8 +16,6 @@ type Example struct {
 	Label gate.Label
 	// Group is shared by examples that cross-validation must not part.
 	Group string
-	// Vector is the embedding of the scene's gist, for a model with an encoder.
-	Vector []float32
 	// Ruled says that the gate's rules decide it, whatever a model says.
 	Ruled bool
 
@@ -36,6 +34,7 @@ const (
 	Written Source = iota // invented chats
 	Room                  // public channels, where strangers ask for help
 	Corpus                // single messages from public sets
+	Talk                  // people talking only to one another
 )
 
 // ExampleOf returns the example in a replayed message, if a person wrote it and

@@ -19,13 +19,18 @@ type sample struct {
 
 const folds = 5
 
-func draw(examples []Example, scaler learn.Scaler) []sample {
+// Fold returns the part of Fit's cross-validation that the example is in.
+func (e *Example) Fold() int {
+	h := fnv.New32a()
+	h.Write([]byte(e.Group))
+	return int(h.Sum32() % folds)
+}
+
+func draw(examples []Example) []sample {
 	samples := make([]sample, len(examples))
 	for i := range examples {
 		e := &examples[i]
-		h := fnv.New32a()
-		h.Write([]byte(e.Group))
-		samples[i] = sample{e, input{e.Scene.Features(), scaler.Apply(e.Vector)}, int(h.Sum32() % folds)}
+		samples[i] = sample{e, input{Features: e.Scene.Features()}, e.Fold()}
 	}
 	return samples
 }
@@ -63,27 +68,23 @@ var subjects = []subject{
 }
 
 var (
-	readerPlan  = learn.LinearPlan{Epochs: 6, Rate: 0.5, Damping: 0.02, Dropout: 0.3}
-	meaningPlan = learn.DensePlan{Epochs: 6, Rate: 0.0006, Decay: 0.25}
-	judgePlan   = learn.NetPlan{Hidden: 24, Members: 2, Epochs: 8, Rate: 0.006, Decay: 0.1, Dropout: 0.1}
+	readerPlan = learn.LinearPlan{Epochs: 6, Rate: 0.5, Damping: 0.02, Dropout: 0.3}
+	judgePlan  = learn.NetPlan{Hidden: 24, Members: 2, Epochs: 8, Rate: 0.006, Decay: 0.1, Dropout: 0.1}
 )
 
 // A Recipe says which model Fit makes.
 type Recipe struct {
 	Seed       uint64
 	Thresholds gate.Thresholds
-	// Encoder is the id of the encoder that made the examples' vectors, or "" to ignore them.
-	Encoder string
 }
 
 // A Guess is what a model that never saw an example says of it.
 type Guess struct{ Reply, LongJob float32 }
 
 // Fit trains a model from nothing. It also returns a cross-validated guess for
-// each example. With an encoder, every subject must have examples.
+// each example.
 func (r Recipe) Fit(examples []Example) (*Model, []Guess) {
-	scaler := r.fitScaler(examples)
-	samples := draw(examples, scaler)
+	samples := draw(examples)
 
 	// The judge must learn how far to trust the readers on text that is new to
 	// them, so it is shown only scores from readers trained without that fold.
@@ -116,22 +117,11 @@ func (r Recipe) Fit(examples []Example) (*Model, []Guess) {
 		}
 	})
 	w := &all[folds]
-	w.Scaler, w.Vocabulary = scaler, scene.NewVocabulary(1<<16)
+	w.Vocabulary = scene.NewVocabulary(1 << 16)
 	for _, e := range examples {
 		w.Vocabulary.Learn(e.Scene.Message.Text)
 	}
 	return &Model{weights: w}, guesses
-}
-
-func (r Recipe) fitScaler(examples []Example) learn.Scaler {
-	if r.Encoder == "" {
-		return learn.Scaler{}
-	}
-	vectors := make([][]float32, len(examples))
-	for i, e := range examples {
-		vectors[i] = e.Vector
-	}
-	return learn.NewScaler(vectors)
 }
 
 func (r Recipe) eachFold(do func(fold int, rng *rand.Rand)) {
@@ -169,22 +159,18 @@ func (s *sample) teaches(sub subject) learn.Target {
 }
 
 func (r Recipe) fitReaders(samples []*sample, rng *rand.Rand) weights {
-	w := weights{Features: scene.FeatureVersion, Thresholds: r.Thresholds, Encoder: r.Encoder}
+	w := weights{Features: scene.FeatureVersion, Thresholds: r.Thresholds}
 	for _, sub := range subjects {
 		var bags []learn.Bag
-		var rows []learn.Row
 		for _, s := range samples {
 			if t := s.teaches(sub); t.Weight > 0 {
 				bags = append(bags, learn.Bag{Hashes: s.Grams[sub.reads[0]], Target: t})
-				rows = append(rows, learn.Row{X: s.vector, Targets: []learn.Target{t}})
 			}
 		}
 		plan := readerPlan
 		plan.Bits = sub.bits
 		w.Readers = append(w.Readers, reader{plan.Fit(bags, rng), sub.reads})
-		if r.Encoder != "" && sub.reads[0] == scene.OfMessage {
-			w.Meanings = append(w.Meanings, meaningPlan.Fit(rows, rng))
-		}
+
 	}
 	return w
 }

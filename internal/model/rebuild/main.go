@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -11,29 +12,24 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"gatebot/gate"
 	"gatebot/internal/model"
 )
 
 var (
-	public  = flag.String("public", "", "the `folder` that holds the public corpus/ and conversations/")
+	public  = flag.String("public", "", "the `folder` that holds the public corpus/, conversations/ and talk/")
 	own     = flag.String("data", "internal/model/data", "the `folder` of the project's own chats and labels")
 	out     = flag.String("out", "internal/model/weights", "the `folder` to write the weights to")
 	seed    = flag.Uint64("seed", 1, "the random seed")
-	folder  = flag.String("encoder", "", "the downloaded encoder's `folder`: train its head, and not builtin")
-	library = flag.String("runtime", "", "the ONNX Runtime `library`, for -encoder")
-	cache   = flag.String("cache", "", "a `file` to keep embeddings in between runs")
-	guesses = flag.String("guesses", "", "write each message's cross-validated scores to this `file`")
-	heldOut = flag.String("held-out", "", "only write the real conversations that are never trained on to this `file`, for gatebot eval")
+	export  = flag.String("examples", "", "write every example, with its cross-validated scores, to this `file`")
+	heldOut = flag.String("held-out", "", "only write the real chats that are never trained on to this `folder`, for gatebot eval")
 )
 
 // The thresholds come from the report that this command prints. P(not_for_bot)
-// is 1 - P(reply) in these models, so its threshold is left with nothing to do.
-var (
-	builtin = model.Recipe{Thresholds: gate.Thresholds{Reply: 0.14, NotForBot: 1, Route: 0.6}}
-	head    = model.Recipe{Thresholds: gate.Thresholds{Reply: 0.17, NotForBot: 1, Route: 0.6}, Encoder: "multilingual-minilm"}
-)
+// is 1 - P(reply) in this model, so its threshold is left with nothing to do.
+var builtinThresholds = gate.Thresholds{Reply: 0.14, NotForBot: 1, Route: 0.6}
 
 func main() {
 	flag.Parse()
@@ -50,18 +46,11 @@ func run(ctx context.Context) error {
 	if *heldOut != "" {
 		return writeHeldOut(*heldOut)
 	}
-	items, err := gather(ctx)
+	items, err := gather(ctx, isNative)
 	if err != nil {
 		return err
 	}
-	recipe, name := builtin, "builtin"
-	if *folder != "" {
-		recipe, name = head, head.Encoder
-		if err := embed(ctx, items); err != nil {
-			return err
-		}
-	}
-	recipe.Seed = *seed
+	recipe := model.Recipe{Seed: *seed, Thresholds: builtinThresholds}
 
 	examples := make([]model.Example, len(items))
 	for i, it := range items {
@@ -72,31 +61,26 @@ func run(ctx context.Context) error {
 		items[i].guess = guessed[i]
 	}
 	fmt.Print(report(items, recipe.Thresholds.Reply))
-	if *guesses != "" {
-		if err := writeGuesses(*guesses, items); err != nil {
+	if *export != "" {
+		if err := writeExamples(*export, items); err != nil {
 			return err
 		}
 	}
-	return os.WriteFile(filepath.Join(*out, name+".model"), m.Bytes(), 0o644)
+	return os.WriteFile(filepath.Join(*out, "builtin.model"), m.Bytes(), 0o644)
 }
 
-func gather(ctx context.Context) ([]item, error) {
+// gather returns the examples, with the invented chats of the languages that it is to take.
+func gather(ctx context.Context, takes func(language string) bool) ([]item, error) {
 	rng := rand.New(rand.NewPCG(*seed, 0))
-	written, err := readWritten(ctx)
-	if err != nil {
+	written, err1 := readWritten(ctx)
+	logged, err2 := readReal(ctx)
+	talk, err3 := readTalk(ctx, "chitchat", 30000)
+	singles, err4 := readSingles(rng)
+	public, err5 := readCorpora(corpora, rng)
+	validation, err6 := readValidation(ctx, rng)
+	if err := cmp.Or(err1, err2, err3, err4, err5, err6); err != nil {
 		return nil, err
 	}
-	logged, err := readReal(ctx)
-	if err != nil {
-		return nil, err
-	}
-	corpus, err := readCorpora(rng)
-	if err != nil {
-		return nil, err
-	}
-	singles, err := readSingles(rng)
-	if err != nil {
-		return nil, err
-	}
-	return mix(append(written, logged...), singles, corpus, rng), nil
+	written = slices.DeleteFunc(written, func(it item) bool { return !takes(it.language) })
+	return append(mix(slices.Concat(written, logged, talk), singles, public, rng), validation...), nil
 }

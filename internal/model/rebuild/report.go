@@ -21,13 +21,13 @@ func report(items []item, threshold float64) string {
 	}
 	thresholds := []float64{threshold / 2, threshold * 3 / 4, threshold, threshold * 3 / 2, threshold * 2}
 	var b strings.Builder
-	fmt.Fprintf(&b, "%-18s %8s %6s %5s   heard/muted at %.3g\n", "cross-validated", "messages", "loss", "route", thresholds)
+	fmt.Fprintf(&b, "%-26s %8s %6s %5s   heard/muted at %.3g\n", "cross-validated", "messages", "loss", "route", thresholds)
 	for _, name := range slices.Sorted(maps.Keys(sets)) {
 		loss, route := lossAndRoute(items, sets[name])
-		fmt.Fprintf(&b, "%-18s %8d %6.4f %5.1f", name, len(sets[name]), loss, route.value()*100)
+		fmt.Fprintf(&b, "%-26s %8d %6.4f %5.1f", name, len(sets[name]), loss, route.value()*100)
 		for _, t := range thresholds {
 			heard, muted := rates(items, sets[name], t)
-			fmt.Fprintf(&b, "   %.1f/%.1f", heard.value()*100, muted.value()*100)
+			fmt.Fprintf(&b, "  %5.1f/%5.1f", heard.value()*100, muted.value()*100)
 		}
 		b.WriteByte('\n')
 	}
@@ -77,15 +77,14 @@ func rates(items []item, set []int, threshold float64) (heard, muted mean) {
 	return heard, muted
 }
 
-// writeGuesses writes the report's messages as JSON Lines, for reading the mistakes.
-func writeGuesses(path string, items []item) error {
-	var lines []map[string]any
-	for _, it := range items {
-		if it.set != "" {
-			lines = append(lines, map[string]any{
-				"set": it.set, "chat": it.Group, "label": it.Label, "ruled": it.Ruled, "passed": it.passed,
-				"p_reply": it.guess.Reply, "p_long_job": it.guess.LongJob, "scene": it.Scene,
-			})
+// writeExamples writes the items as JSON Lines, for training elsewhere and for reading the mistakes.
+func writeExamples(path string, items []item) error {
+	lines := make([]map[string]any, len(items))
+	for i, it := range items {
+		lines[i] = map[string]any{
+			"scene": it.Scene, "label": it.Label, "language": it.language, "set": it.set, "source": it.Source,
+			"group": it.Group, "fold": it.Fold(), "text_weight": it.TextWeight, "scene_weight": it.SceneWeight,
+			"ruled": it.Ruled, "passed": it.passed, "p_reply": it.guess.Reply, "p_long_job": it.guess.LongJob,
 		}
 	}
 	return os.WriteFile(path, encodeLines(lines), 0o644)

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -15,8 +16,21 @@ import (
 	"gatebot/gate"
 )
 
-// rooms are the sets of real conversations.
-var rooms = []string{"irc_ubuntu", "gitter_casual_en", "gitter_ru"}
+// A room is a set of real conversations that the project has labels for.
+type room struct {
+	name, language string
+	load           func(name string) ([]conversation, error)
+	// isTest says which conversations are never trained on.
+	isTest func(id string) bool
+}
+
+var rooms = []room{
+	{"irc_ubuntu", "en", loadConversations, isFifth},
+	{"gitter_casual_en", "en", loadConversations, isFifth},
+	{"gitter_ru", "ru", loadConversations, isFifth},
+}
+
+func isFifth(id string) bool { return crc32.ChecksumIEEE([]byte(id))%5 == 0 }
 
 // A line is one message of a transcript.
 type line struct {
@@ -27,15 +41,12 @@ type line struct {
 	Role   string     `json:"role,omitempty"`
 	Text   string     `json:"text"`
 	Label  gate.Label `json:"label,omitempty"`
+	Lang   string     `json:"lang,omitempty"`
 }
 
 type conversation struct {
-	ID       string
-	Messages []struct {
-		ID                 int
-		Time, Sender, Text string
-		IsBot              bool `json:"is_bot"`
-	}
+	id    string
+	lines []line
 }
 
 // roomLabels lists a conversation's message ids by label. The rest are not_for_bot.
@@ -46,14 +57,14 @@ type roomLabels struct {
 	Unsure       []string
 }
 
-// readRoom returns one set's labelled conversations as transcripts: those to
-// train on, and the fifth that is kept back for testing.
-func readRoom(name string) (train, test []line, err error) {
-	conversations, err := readLines[conversation](filepath.Join(*public, "conversations", name+".jsonl"))
+// read returns the labelled conversations as transcripts: those to train on,
+// and those that are kept back for testing.
+func (r room) read() (train, test []line, err error) {
+	conversations, err := r.load(r.name)
 	if err != nil {
 		return nil, nil, err
 	}
-	lists, err := readLines[roomLabels](filepath.Join(*own, "labels", name+".jsonl"))
+	lists, err := readLines[roomLabels](filepath.Join(*own, "labels", r.name+".jsonl"))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -62,27 +73,15 @@ func readRoom(name string) (train, test []line, err error) {
 		labels[l.Conversation] = l.byID()
 	}
 	for _, c := range conversations {
-		switch byID, ok := labels[c.ID]; {
+		switch byID, ok := labels[c.id]; {
 		case !ok:
-		case crc32.ChecksumIEEE([]byte(c.ID))%5 == 0:
-			test = append(test, c.lines(name, byID)...)
+		case r.isTest(c.id):
+			test = append(test, labelled(c.lines, byID)...)
 		default:
-			train = append(train, c.lines(name, byID)...)
+			train = append(train, labelled(c.lines, byID)...)
 		}
 	}
 	return train, test, nil
-}
-
-func writeHeldOut(path string) error {
-	var all []line
-	for _, room := range rooms {
-		_, test, err := readRoom(room)
-		if err != nil {
-			return err
-		}
-		all = append(all, test...)
-	}
-	return os.WriteFile(path, encodeLines(all), 0o644)
 }
 
 func (l roomLabels) byID() map[string]gate.Label {
@@ -95,24 +94,60 @@ func (l roomLabels) byID() map[string]gate.Label {
 	return byID
 }
 
-func (c conversation) lines(room string, labels map[string]gate.Label) []line {
-	var lines []line
-	var last line
-	for _, m := range c.Messages {
-		l := line{Chat: room + "-" + strings.ReplaceAll(c.ID, "/", "-"), ID: strconv.Itoa(m.ID), Time: parseTime(m.Time, last.Time), Sender: m.Sender, Text: m.Text}
-		if l.Sender == last.Sender && l.Text == last.Text {
-			continue // some archives hold every message twice
-		}
-		var listed bool
-		if l.Label, listed = labels[l.ID]; !listed {
+func labelled(lines []line, labels map[string]gate.Label) []line {
+	// Some archives hold every message twice.
+	lines = slices.CompactFunc(lines, func(a, b line) bool { return a.Sender == b.Sender && a.Text == b.Text })
+	for i := range lines {
+		l := &lines[i]
+		switch label, listed := labels[l.ID]; {
+		case l.Role != "":
+		case listed:
+			l.Label = label
+		default:
 			l.Label = gate.NotForBot
 		}
-		if m.IsBot {
-			l.Role, l.Label = "bot", ""
-		}
-		lines, last = append(lines, l), l
 	}
 	return lines
+}
+
+// loadConversations reads a file that has a whole conversation on each line.
+func loadConversations(name string) ([]conversation, error) {
+	logs, err := readLines[struct {
+		ID       string
+		Messages []struct {
+			ID                 int
+			Time, Sender, Text string
+			IsBot              bool `json:"is_bot"`
+		}
+	}](filepath.Join(*public, "conversations", name+".jsonl"))
+	var all []conversation
+	for _, log := range logs {
+		c := conversation{id: log.ID}
+		var at time.Time
+		for _, m := range log.Messages {
+			at = parseTime(m.Time, at)
+			l := line{Chat: name + "-" + strings.ReplaceAll(c.id, "/", "-"), ID: strconv.Itoa(m.ID), Time: at, Sender: m.Sender, Text: m.Text}
+			if m.IsBot {
+				l.Role = "bot"
+			}
+			c.lines = append(c.lines, l)
+		}
+		all = append(all, c)
+	}
+	return all, err
+}
+
+func loadTranscript(name string) ([]conversation, error) {
+	lines, err := readLines[line](filepath.Join(*public, "talk", name+".jsonl"))
+	var all []conversation
+	for _, l := range lines {
+		if len(all) == 0 || all[len(all)-1].id != l.Chat {
+			all = append(all, conversation{id: l.Chat})
+		}
+		c := &all[len(all)-1]
+		c.lines = append(c.lines, l)
+	}
+	return all, err
 }
 
 // parseTime also takes the IRC logs' times, which have no date and may be on a 12-hour clock.

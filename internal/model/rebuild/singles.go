@@ -40,8 +40,8 @@ func readSingles(rng *rand.Rand) ([]item, error) {
 			if opensQuestion.MatchString(text) && !strings.HasSuffix(text, "?") && rng.IntN(3) == 0 {
 				text += "?"
 			}
-			e.Scene = scene.New(channels.Message{Text: text}, nil, nil)
-			items = append(items, item{Example: e, afterAnswer: strings.HasSuffix(path, "-after.txt")})
+			e.Scene = scene.New(channels.Message{Text: text}, nil, assistant.Names)
+			items = append(items, item{Example: e, set: "singles " + languageOf(path), language: languageOf(path), afterAnswer: strings.HasSuffix(path, "-after.txt")})
 		}
 	}
 	return items, nil
