@@ -2,8 +2,12 @@ package router
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"regexp"
 	"strings"
+
+	"gatebot/router/internal/reasoning"
 )
 
 // A Router holds the agents by name. It is safe for concurrent use.
@@ -14,7 +18,9 @@ type Router struct {
 // New returns a router over the agents.
 func New(agents map[string]Agent) *Router { return &Router{agents: agents} }
 
-// Answer asks the agent that t names. It returns "" if the agent chose to say nothing.
+// Answer asks the agent that t names, and returns its Markdown without reasoning
+// or silence markers. It returns "" if the agent chose to say nothing. Pictures
+// stay in the Markdown as data: URLs, which [Pictures] takes out.
 func (r *Router) Answer(ctx context.Context, t Turn) (answer string, err error) {
 	agent, ok := r.agents[t.Agent]
 	if !ok {
@@ -25,17 +31,26 @@ func (r *Router) Answer(ctx context.Context, t Turn) (answer string, err error) 
 			answer, err = "", fmt.Errorf("the agent's client panicked with a %T", p)
 		}
 	}()
-	answer, err = agent.Answer(ctx, t)
-	if err != nil || isSilence(answer) {
+	if answer, err = agent.Answer(ctx, t); err != nil {
 		return "", err
 	}
-	return strings.TrimSpace(answer), nil
+	return read(answer)
 }
 
-// isSilence knows the ways in which agents say nothing. Models like to dress
-// the word up in quotes, emphasis or a full stop.
-func isSilence(answer string) bool {
-	answer = strings.Trim(answer, " \t\r\n\u200b\ufeff")
-	bare := strings.Trim(answer, " \n*_`\"'[].!")
-	return answer == "" || strings.EqualFold(bare, "NO_REPLY") || bare == "No response from OpenClaw"
+// toolCall matches an answer that is only a model's call of a tool, which its
+// server has taken for text.
+var toolCall = regexp.MustCompile(`(?s)^(<tool_call>.*</tool_call>|\[TOOL_CALLS\].*|<\|python_tag\|>.*)$`)
+
+// read leaves of an answer what is meant for the chat.
+func read(answer string) (string, error) {
+	answer, err := reasoning.Strip(strings.ToValidUTF8(answer, "\uFFFD"))
+	switch answer = trim(answer); {
+	case err != nil:
+		return "", err
+	case toolCall.MatchString(answer):
+		return "", errors.New("the model asked for a tool, and gatebot runs none; use an agent that runs its own")
+	case answer == "(empty)": // Hermes, once it has given up
+		return "", errors.New("the agent's model gave it no answer; see its own log")
+	}
+	return withoutMarkers(answer), nil
 }

@@ -4,12 +4,13 @@ package openai
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"strings"
 	"time"
 
 	"gatebot/internal/httpx"
 	"gatebot/router"
+	"gatebot/router/internal/budget"
+	"gatebot/router/internal/failure"
 )
 
 // Config says where the agent is and how it keeps a conversation.
@@ -44,6 +45,13 @@ func New(c Config) *Agent {
 
 // Answer implements router.Agent.
 func (a *Agent) Answer(ctx context.Context, t router.Turn) (string, error) {
+	if a.config.SessionHeader+a.config.SessionField != "" {
+		t.Seen = nil // the agent remembers it, so it takes none of the budget
+	}
+	return budget.Ask(t, func(t router.Turn) (string, error) { return a.ask(ctx, t) })
+}
+
+func (a *Agent) ask(ctx context.Context, t router.Turn) (string, error) {
 	c := a.config
 	request := map[string]any{"stream": false}
 	headers := map[string]string{"Idempotency-Key": t.Key}
@@ -67,33 +75,7 @@ func (a *Agent) Answer(ctx context.Context, t router.Turn) (string, error) {
 		return "", err
 	}
 	if body, err = a.endpoint.Post(ctx, body, headers); err != nil {
-		return "", err
+		return "", failure.Explain(err)
 	}
 	return readAnswer(body)
-}
-
-func readAnswer(body []byte) (string, error) {
-	var completion struct {
-		Choices []struct {
-			Message struct{ Content json.RawMessage }
-		}
-	}
-	if json.Unmarshal(body, &completion) != nil || len(completion.Choices) == 0 {
-		return "", errors.New("the answer is not a chat completion; check the agent's url")
-	}
-	content := completion.Choices[0].Message.Content
-	var text string
-	if content == nil || json.Unmarshal(content, &text) == nil {
-		return text, nil
-	}
-	var parts []part
-	if json.Unmarshal(content, &parts) != nil {
-		return "", errors.New("the answer's content is neither text nor a list of parts")
-	}
-	for _, p := range parts {
-		if p.Type == "text" {
-			text += p.Text
-		}
-	}
-	return text, nil
 }

@@ -3,7 +3,6 @@
 package webhook
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"crypto/hmac"
@@ -11,12 +10,14 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"errors"
-	"regexp"
+	"log/slog"
+	"sync"
 	"time"
-	"unicode/utf8"
 
 	"gatebot/internal/httpx"
 	"gatebot/router"
+	"gatebot/router/internal/budget"
+	"gatebot/router/internal/failure"
 )
 
 // Config says where the webhook is.
@@ -29,21 +30,35 @@ type Config struct {
 	Timeout time.Duration
 	// Secret, if set, signs each body with HMAC-SHA256.
 	Secret string
+	// Log gets one warning if the webhook's answers cannot be posted. Nil means slog.Default.
+	Log *slog.Logger
 }
 
 // An Agent is a router.Agent.
 type Agent struct {
 	endpoint *httpx.Endpoint
 	secret   []byte
+	log      *slog.Logger
+	warn     sync.Once
 }
 
 // New returns the agent.
 func New(c Config) *Agent {
-	return &Agent{endpoint: httpx.NewEndpoint(c.URL, c.Key, c.Headers, c.Timeout), secret: []byte(c.Secret)}
+	return &Agent{endpoint: httpx.NewEndpoint(c.URL, c.Key, c.Headers, c.Timeout), secret: []byte(c.Secret), log: cmp.Or(c.Log, slog.Default())}
 }
 
 // Answer implements router.Agent.
 func (a *Agent) Answer(ctx context.Context, t router.Turn) (string, error) {
+	t.Seen = nil // it is not sent, so it takes none of the budget
+	answer, err := budget.Ask(t, func(t router.Turn) (string, error) { return a.ask(ctx, t) })
+	if errors.Is(err, errReceipt) || errors.Is(err, errNoText) {
+		a.warn.Do(func() { a.log.Warn(err.Error(), "agent", t.Agent) })
+		return "", nil
+	}
+	return answer, err
+}
+
+func (a *Agent) ask(ctx context.Context, t router.Turn) (string, error) {
 	body, err := json.Marshal(newPayload(t))
 	if err != nil {
 		return "", err
@@ -55,44 +70,7 @@ func (a *Agent) Answer(ctx context.Context, t router.Turn) (string, error) {
 		headers["X-Gatebot-Signature"] = "sha256=" + hex.EncodeToString(mac.Sum(nil))
 	}
 	if body, err = a.endpoint.Post(ctx, body, headers); err != nil {
-		return "", err
+		return "", failure.Explain(err)
 	}
 	return readAnswer(body)
-}
-
-var (
-	looksLikeJSON = regexp.MustCompile(`^(\[\s*)?\{\s*["}]`)
-	looksLikePage = regexp.MustCompile(`(?i)^<(!doctype|html)`)
-)
-
-// readAnswer goes by the body alone: hand-made webhooks seldom set the right content type.
-func readAnswer(body []byte) (string, error) {
-	body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\ufeff")))
-	switch {
-	case !utf8.Valid(body):
-		return "", errors.New("the answer is not UTF-8 text")
-	case looksLikePage.Match(body):
-		return "", errors.New("the answer is a web page; check the agent's url")
-	case looksLikeJSON.Match(body):
-		return readObjects(body)
-	case string(body) == "[]":
-		return "", nil
-	}
-	var quoted string
-	if json.Unmarshal(body, &quoted) == nil {
-		return quoted, nil
-	}
-	return string(body), nil
-}
-
-// readObjects takes an object, or the list of them that n8n answers with.
-func readObjects(body []byte) (string, error) {
-	if body[0] == '{' {
-		body = append(append([]byte("["), body...), ']')
-	}
-	var answers []struct{ Text, Reply, Output string }
-	if json.Unmarshal(body, &answers) != nil {
-		return "", errors.New(`the answer is not JSON of the form {"text": "..."}`)
-	}
-	return cmp.Or(answers[0].Text, answers[0].Reply, answers[0].Output), nil
 }

@@ -69,7 +69,8 @@ func TestASlowWebhookNamesItsTimeout(t *testing.T) {
 }
 
 var answers = map[string]string{
-	"": "", "{}": "", "[]": "", `{"ok":true}`: "",
+	"": "", "{}": "", "[]": "", `{"text":"","error":null}`: "", `{"text":null}`: "",
+	`{"error":"boom"}`: "error", `[{"output":"a"},{"output":"b"}]`: "a\n\nb",
 	"plain text": "plain text", "42": "42", "[a link](x)": "[a link](x)", `"quoted"`: "quoted",
 	`{"text":"a"}`: "a", "\ufeff{\"reply\":\"b\"}\r\n": "b", `[{"output":"c"}]`: "c",
 	`{"text":1}`: "error", `{"text":"cut`: "error", "<!DOCTYPE html>": "error", "\xff": "error",
