@@ -182,6 +182,18 @@ type Media struct {
 	Emoji string `json:"emoji,omitempty"`
 }
 
+// IsImage reports whether m is a still picture of a type that vision models
+// take, whether it was sent as a photo or as a file.
+func (m Media) IsImage() bool {
+	switch m.MIME {
+	case "image/jpeg", "image/png", "image/webp":
+		return m.Kind == Photo || m.Kind == File
+	case "":
+		return m.Kind == Photo
+	}
+	return false
+}
+
 // A MediaKind is what an attachment looks like in the chat.
 type MediaKind string
 

@@ -1,7 +1,6 @@
 package discordapi
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -9,10 +8,7 @@ import (
 	"maps"
 	"net/http"
 	"slices"
-	"sync"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"gatebot/channels"
 )
@@ -20,8 +16,8 @@ import (
 const (
 	pageSize        = 100
 	backfillWorkers = 8
-	// Live events wait behind a backfill, to keep the order. If its requests fail
-	// for backfillPatience they go ahead, and it is tried every backfillRetry.
+	// A channel's live events wait for what it missed, to keep the order. If its
+	// requests fail for backfillPatience they go ahead, and it is tried every backfillRetry.
 	backfillPatience = 10 * time.Second
 	backfillRetry    = 5 * time.Second
 )
@@ -32,19 +28,32 @@ func (c *Client) BackfillOnly(allowed func(channels.Chat) bool) { c.backfills = 
 
 // A gap is what may have been missed in one server or private chat.
 type gap struct {
+	id      string
 	private bool
-	// unknown says that the server has yet to list its channels.
-	unknown bool
 	// end is the server's newest message then. Later ones arrive live.
-	end     snowflake
-	sources []*source
+	end snowflake
+	// sources is by channel id. It is nil until the server has listed its channels.
+	sources map[string]*source
 }
 
 // A source is a channel with history left to fetch.
 type source struct {
+	gap   *gap
 	id    string
 	after snowflake
-	done  bool
+	// held is the live events that wait for the history.
+	held []channels.Event
+
+	fetching, failed, done bool
+}
+
+// A page is the answer to one request for a source's history.
+type page struct {
+	source *source
+	events []channels.Event
+	last   snowflake
+	more   bool
+	err    error
 }
 
 // sessionBegan opens a gap wherever there is a mark. A first start has none.
@@ -52,13 +61,15 @@ func (r *receiver) sessionBegan(data []byte) {
 	var session ready
 	_ = json.Unmarshal(data, &session) // the socket has checked it
 	r.horizon = r.cursor.newest()
-	clear(r.gaps)
+	for id := range r.gaps {
+		r.dropGap(id)
+	}
 	for _, g := range session.Guilds {
-		r.gaps[g.ID] = &gap{unknown: true}
+		r.gaps[g.ID] = &gap{id: g.ID}
 	}
 	maps.DeleteFunc(r.cursor.Guilds, func(id string, _ snowflake) bool { return r.gaps[id] == nil })
 	for id, mark := range r.cursor.Private {
-		r.gaps[id] = &gap{private: true, sources: []*source{{id: id, after: mark}}}
+		r.openGap(&gap{id: id, private: true}, mark, []string{id})
 	}
 }
 
@@ -72,7 +83,7 @@ func (r *receiver) guildArrived(data []byte) {
 		return
 	}
 	places := slices.Concat(g.Channels, g.Threads)
-	missed := &gap{}
+	missed := &gap{id: g.ID}
 	for _, p := range places {
 		missed.end = max(missed.end, parseSnowflake(p.LastMessage))
 	}
@@ -83,91 +94,149 @@ func (r *receiver) guildArrived(data []byte) {
 			mark = joined // the bot was added while we were away
 		}
 	}
+	var spoken []string
 	for _, p := range places {
 		if !p.forum() && parseSnowflake(p.LastMessage) > mark && r.backfills(r.Chat(p.ID, g.ID)) {
-			missed.sources = append(missed.sources, &source{id: p.ID, after: mark})
+			spoken = append(spoken, p.ID)
 		}
 	}
-	r.cursor.Guilds[g.ID], r.gaps[g.ID] = mark, missed
+	r.cursor.Guilds[g.ID] = mark
+	r.openGap(missed, mark, spoken)
 }
 
-// backfill fetches what it can of every gap, and closes those that it finishes.
-func (r *receiver) backfill(ctx context.Context, patience time.Duration) error {
-	if err := r.flush(ctx); err != nil {
-		return err
+func (r *receiver) openGap(g *gap, mark snowflake, channelIDs []string) {
+	r.dropGap(g.id)
+	r.gaps[g.id], g.sources = g, map[string]*source{}
+	for _, id := range channelIDs {
+		g.sources[id] = &source{gap: g, id: id, after: mark}
+		r.waiting = append(r.waiting, g.sources[id])
 	}
-	var accepting sync.Mutex
-	var refused error
-	accept := func(events []channels.Event) error {
-		accepting.Lock()
-		defer accepting.Unlock()
-		if refused == nil && len(events) > 0 {
-			refused = r.accept(ctx, channels.Batch{Events: events})
-		}
-		return refused
-	}
-	var group errgroup.Group
-	group.SetLimit(backfillWorkers)
-	// One failure among many channels is an outage, so the rest do not wait it out too.
-	deadline := time.Now().Add(patience)
-	for _, g := range r.gaps {
+	r.closeIfFetched(g)
+}
+
+// dropGap gives up a gap that a new one will cover, as its mark has not moved.
+func (r *receiver) dropGap(id string) {
+	if g := r.gaps[id]; g != nil {
 		for _, s := range g.sources {
-			if !s.done {
-				group.Go(func() error { return r.fetch(ctx, s, deadline, accept) })
-			}
-		}
-	}
-	err := group.Wait()
-	if fatal := cmp.Or(refused, ctx.Err()); fatal != nil {
-		return fatal
-	}
-	r.closeGaps()
-	if r.retry = nil; err != nil {
-		if patience > 0 {
-			r.log.Warn("could not fetch the Discord messages that were missed; will keep trying", "error", err)
-		}
-		r.retry = time.After(backfillRetry)
-	}
-	return nil
-}
-
-func (r *receiver) closeGaps() {
-	for id, g := range r.gaps {
-		if g.unknown || slices.ContainsFunc(g.sources, func(s *source) bool { return !s.done }) {
-			continue
-		}
-		if g.private {
-			r.cursor.advancePrivate(id, g.sources[0].after)
-		} else {
-			r.cursor.advanceGuild(id, g.end)
+			s.done = true
+			r.release(s)
 		}
 		delete(r.gaps, id)
 	}
 }
 
-// fetch reads a channel's history to its end, a page at a time.
-func (c *Client) fetch(ctx context.Context, s *source, deadline time.Time, accept func([]channels.Event) error) error {
-	for !s.done {
-		var page []json.RawMessage
-		path := fmt.Sprintf("/channels/%s/messages?after=%s&limit=%d", s.id, s.after, pageSize)
-		err := c.call(ctx, request{method: http.MethodGet, path: path, patience: time.Until(deadline)}, &page)
-		if _, refused := errors.AsType[*apiError](err); refused && !temporary(err) {
-			// Servers list their hidden channels too.
-			c.log.Debug("may not read a Discord channel's history", "channel", s.id, "error", err)
-		} else if err != nil {
-			return err
-		}
-		var events []channels.Event
-		last := s.after
-		for _, raw := range slices.Backward(page) {
-			if e, id, ok := c.parse(ctx, dispatch{kind: MessageCreate, data: raw}); ok {
-				events, last = append(events, e), max(last, id)
-			}
-		}
-		if err := accept(events); err != nil {
-			return err
-		}
-		s.after, s.done = last, len(page) < pageSize || last == s.after
+func (r *receiver) closeIfFetched(g *gap) {
+	if len(g.sources) > 0 {
+		return
 	}
-	return nil
+	if g.private {
+		r.cursor.advancePrivate(g.id, g.end)
+	} else {
+		r.cursor.advanceGuild(g.id, g.end)
+	}
+	delete(r.gaps, g.id)
+}
+
+// hold keeps a live event back if its channel has history still to come, and
+// reports whether it did. That channel then waits for no other.
+func (r *receiver) hold(ctx context.Context, g *gap, channelID string, e channels.Event) bool {
+	if g == nil {
+		return false
+	}
+	s := g.sources[channelID]
+	if s == nil || s.failed {
+		return false
+	}
+	if s.held = append(s.held, e); len(s.held) >= queueSize {
+		r.release(s)
+	}
+	r.start(ctx, s)
+	return true
+}
+
+func (r *receiver) release(s *source) {
+	r.batch, s.held = append(r.batch, s.held...), nil
+}
+
+// startWaiting gives each idle worker a source.
+func (r *receiver) startWaiting(ctx context.Context) {
+	for ; r.fetching < backfillWorkers && len(r.waiting) > 0; r.waiting = r.waiting[1:] {
+		r.start(ctx, r.waiting[0])
+	}
+}
+
+// start asks for a source's next page, which comes back through r.pages.
+func (r *receiver) start(ctx context.Context, s *source) {
+	if s.fetching || s.done {
+		return
+	}
+	s.fetching = true
+	r.fetching++
+	after, patience := s.after, backfillPatience
+	if s.failed {
+		patience = 0
+	}
+	r.workers.Go(func() {
+		p := r.fetchPage(ctx, s.id, after, patience)
+		p.source = s
+		select {
+		case r.pages <- p:
+		case <-ctx.Done():
+		}
+	})
+}
+
+func (r *receiver) pageArrived(ctx context.Context, p page) {
+	s := p.source
+	s.fetching = false
+	r.fetching--
+	if s.done || ctx.Err() != nil {
+		return
+	}
+	r.batch, s.after = append(r.batch, p.events...), p.last
+	switch {
+	case p.err != nil:
+		r.retryLater(s, p.err)
+	case p.more && len(s.held) > 0:
+		r.start(ctx, s)
+	case p.more:
+		r.waiting = append(r.waiting, s)
+	default:
+		s.done = true
+		r.release(s)
+		if s.gap.private {
+			s.gap.end = s.after
+		}
+		delete(s.gap.sources, s.id)
+		r.closeIfFetched(s.gap)
+	}
+}
+
+func (r *receiver) retryLater(s *source, err error) {
+	if r.retry == nil {
+		if !s.failed {
+			r.log.Warn("could not fetch the Discord messages that were missed; will keep trying", "error", err)
+		}
+		r.retry = time.After(backfillRetry)
+	}
+	s.failed, r.failed = true, append(r.failed, s)
+	r.release(s)
+}
+
+func (c *Client) fetchPage(ctx context.Context, channelID string, after snowflake, patience time.Duration) page {
+	var messages []json.RawMessage
+	path := fmt.Sprintf("/channels/%s/messages?after=%s&limit=%d", channelID, after, pageSize)
+	p := page{last: after, err: c.call(ctx, request{method: http.MethodGet, path: path, patience: patience}, &messages)}
+	if _, refused := errors.AsType[*apiError](p.err); refused && !temporary(p.err) {
+		// Servers list their hidden channels too.
+		c.log.Debug("may not read a Discord channel's history", "channel", channelID, "error", p.err)
+		p.err = nil
+	}
+	for _, raw := range slices.Backward(messages) {
+		if e, id, ok := c.parse(ctx, dispatch{kind: MessageCreate, data: raw}); ok {
+			p.events, p.last = append(p.events, e), max(p.last, id)
+		}
+	}
+	p.more = len(messages) >= pageSize && p.last > after
+	return p
 }

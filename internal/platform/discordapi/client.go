@@ -30,6 +30,7 @@ import (
 	"github.com/bwmarrin/discordgo"
 
 	"gatebot/channels"
+	"gatebot/internal/httpx"
 )
 
 const platform = "discord"
@@ -143,7 +144,7 @@ func (c *Client) Open(ctx context.Context, m channels.Media) (io.ReadCloser, err
 	}
 	resp, err := c.files.Do(req)
 	if err != nil {
-		return nil, fmt.Errorf("discord: download: %w", withoutURL(err))
+		return nil, fmt.Errorf("discord: download: %w", httpx.Cause(err))
 	}
 	if resp.StatusCode != http.StatusOK {
 		resp.Body.Close()

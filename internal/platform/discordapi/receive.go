@@ -1,7 +1,9 @@
 package discordapi
 
 import (
+	"cmp"
 	"context"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -37,8 +39,9 @@ func (c *Client) Receive(ctx context.Context, saved string, accept func(context.
 	queue := make(chan dispatch, queueSize)
 	r := &receiver{
 		Client: c, accept: accept, cursor: position, saved: position.String(),
-		newest: map[string]snowflake{}, gaps: map[string]*gap{},
+		newest: map[string]snowflake{}, gaps: map[string]*gap{}, pages: make(chan page),
 	}
+	defer r.workers.Wait()
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return (&gateway{Client: c, out: queue}).run(ctx) })
 	group.Go(func() error { return r.run(ctx, queue) })
@@ -58,26 +61,32 @@ type receiver struct {
 	horizon snowflake
 	// gaps has the servers and private chats, by id, whose marks must not move.
 	gaps map[string]*gap
-	// retry is set while a failed backfill waits for its next try.
-	retry <-chan time.Time
+
+	// The gaps' sources wait for a worker or, if they failed, for retry.
+	waiting, failed []*source
+	retry           <-chan time.Time
+	workers         sync.WaitGroup
+	fetching        int // how many workers are busy
+	pages           chan page
 }
 
 func (r *receiver) run(ctx context.Context, queue <-chan dispatch) error {
 	for {
-		var err error
 		select {
 		case d := <-queue:
-			err = r.handle(ctx, d)
+			r.handle(ctx, d)
+		case p := <-r.pages:
+			r.pageArrived(ctx, p)
 		case <-r.retry:
-			err = r.backfill(ctx, 0)
+			r.waiting, r.failed, r.retry = append(r.waiting, r.failed...), nil, nil
 		case <-ctx.Done():
 			return ctx.Err()
 		}
-		if err == nil && (len(queue) == 0 || len(r.batch) >= maxBatch) {
-			err = r.flush(ctx)
-		}
-		if err != nil {
-			return err
+		r.startWaiting(ctx)
+		if len(queue) == 0 || len(r.batch) >= maxBatch {
+			if err := r.flush(ctx); err != nil {
+				return err
+			}
 		}
 	}
 }
@@ -93,7 +102,7 @@ func (r *receiver) flush(ctx context.Context) error {
 	return r.accept(ctx, b)
 }
 
-func (r *receiver) handle(ctx context.Context, d dispatch) error {
+func (r *receiver) handle(ctx context.Context, d dispatch) {
 	switch d.kind {
 	case caughtUp:
 		// Nothing is in flight, so the marks need trail no longer.
@@ -102,19 +111,13 @@ func (r *receiver) handle(ctx context.Context, d dispatch) error {
 				r.cursor.advanceGuild(id, newest)
 			}
 		}
-		return nil
 	case "READY":
 		r.sessionBegan(d.data)
 	case "GUILD_CREATE":
 		r.guildArrived(d.data)
 	default:
 		r.add(ctx, d)
-		return nil
 	}
-	if r.retry != nil {
-		return nil
-	}
-	return r.backfill(ctx, backfillPatience)
 }
 
 func (r *receiver) add(ctx context.Context, d dispatch) {
@@ -122,7 +125,9 @@ func (r *receiver) add(ctx context.Context, d dispatch) {
 	if !ok {
 		return
 	}
-	r.batch = append(r.batch, e)
+	if !r.hold(ctx, r.gaps[cmp.Or(e.Chat.Guild, e.Chat.ID)], cmp.Or(e.Chat.Topic, e.Chat.ID), e) {
+		r.batch = append(r.batch, e)
+	}
 	// An id from the far future would hide every later message from a backfill.
 	if d.kind != MessageCreate || time.Until(id.time()) > 24*time.Hour {
 		return

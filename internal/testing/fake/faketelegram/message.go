@@ -29,6 +29,8 @@ type Chat struct {
 	Title   string `json:"title,omitempty"`
 	IsForum bool   `json:"is_forum,omitempty"`
 	Topic   int    `json:"-"`
+
+	IsDirectMessages bool `json:"is_direct_messages,omitempty"`
 }
 
 // Group returns a supergroup. Its id should be negative.
@@ -62,6 +64,8 @@ type Message struct {
 	Entities []Entity
 	// UpdateID names the update that brought it. It is zero for the bot's own.
 	UpdateID int64
+	// OnlyFor is the receiver of an ephemeral message.
+	OnlyFor User
 
 	reply  *Message
 	media  bool
@@ -83,8 +87,17 @@ func (m Message) MarshalJSON() ([]byte, error) {
 		Entities        []Entity `json:"entities,omitempty"`
 		Caption         string   `json:"caption,omitempty"`
 		CaptionEntities []Entity `json:"caption_entities,omitempty"`
+		DirectTopic     object   `json:"direct_messages_topic,omitempty"`
+		EphemeralID     int      `json:"ephemeral_message_id,omitempty"`
+		Receiver        User     `json:"receiver_user,omitzero"`
 	}
 	w := wire{ID: m.ID, From: m.From, Chat: m.Chat, Date: m.Date, Thread: m.Chat.Topic, InTopic: m.Chat.Topic != 0}
+	if m.Chat.IsDirectMessages {
+		w.Thread, w.InTopic, w.DirectTopic = 0, false, object{"topic_id": m.Chat.Topic}
+	}
+	if m.OnlyFor.ID != 0 {
+		w.ID, w.EphemeralID, w.Receiver = 0, m.ID, m.OnlyFor
+	}
 	if m.media {
 		w.Caption, w.CaptionEntities = m.Text, m.Entities
 	} else {
@@ -94,8 +107,8 @@ func (m Message) MarshalJSON() ([]byte, error) {
 		target := *m.reply
 		target.reply = nil // replies nest one level
 		w.Reply = &target
-		if !w.InTopic && m.Chat.Type == "supergroup" {
-			w.Thread = target.ID // a reply thread, which is no topic
+		if !w.InTopic && m.Chat.Type == "supergroup" && !m.Chat.IsDirectMessages {
+			w.Thread = m.Thread() // a reply thread, which is no topic
 		}
 	}
 	data, err := json.Marshal(w)

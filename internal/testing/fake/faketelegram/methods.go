@@ -3,7 +3,10 @@ package faketelegram
 import (
 	"bytes"
 	"context"
+	"errors"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"time"
 )
@@ -36,6 +39,10 @@ func (s *Server) answer(ctx context.Context, c Call) (any, *Fault) {
 			info["allowed_updates"] = s.allowed
 		}
 		return info, nil
+	case "sendchataction":
+		if s.chats[c.number("chat_id")].IsDirectMessages {
+			return nil, badRequest("chat actions can't be sent to channel direct messages chats")
+		}
 	case "setmessagereaction":
 		return s.setReaction(c)
 	case "setwebhook", "deletewebhook":
@@ -81,10 +88,16 @@ func (s *Server) getFile(id string) (any, *Fault) {
 	if !ok {
 		return nil, badRequest("invalid file_id")
 	}
-	if len(data) > maxDownload {
+	path := "files/" + id
+	if s.localDir != "" {
+		path = filepath.Join(s.localDir, Token, path)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, data, 0o600)); err != nil {
+			s.t.Error(err)
+		}
+	} else if len(data) > maxDownload {
 		return nil, badRequest("file is too big")
 	}
-	return object{"file_id": id, "file_unique_id": "u" + id, "file_size": len(data), "file_path": "files/" + id}, nil
+	return object{"file_id": id, "file_unique_id": "u" + id, "file_size": len(data), "file_path": path}, nil
 }
 
 // download serves a file. To Fail and Calls, its method is "download".
@@ -95,6 +108,7 @@ func (s *Server) download(w http.ResponseWriter, r *http.Request, path string) {
 	}
 	s.mu.Lock()
 	data, ok := s.files[strings.TrimPrefix(path, "files/")]
+	ok = ok && s.localDir == ""
 	s.mu.Unlock()
 	if !ok {
 		Fault{Status: http.StatusNotFound}.write(w)

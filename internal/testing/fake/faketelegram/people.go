@@ -69,7 +69,7 @@ func (s *Server) Press(m Message, by User, data string) int64 {
 func (s *Server) post(m *Message) {
 	s.lastID[m.Chat.ID]++
 	m.ID = s.lastID[m.Chat.ID]
-	if m.reply == nil && m.Chat.Topic != 0 {
+	if m.reply == nil && m.Chat.Topic != 0 && !m.Chat.IsDirectMessages {
 		if root, ok := s.messages[messageKey{m.Chat.ID, m.Chat.Topic}]; ok {
 			m.reply = &root
 		}
@@ -100,6 +100,21 @@ func Mention(words string, u User) Option {
 	return func(m *Message) {
 		before, _, _ := strings.Cut(m.Text, words)
 		m.Entities = append(m.Entities, Entity{Type: "text_mention", Offset: units(before), Length: units(words), User: &u})
+	}
+}
+
+// Link puts an address behind words of the text.
+func Link(words, url string) Option {
+	return func(m *Message) {
+		before, _, _ := strings.Cut(m.Text, words)
+		m.Entities = append(m.Entities, Entity{Type: "text_link", Offset: units(before), Length: units(words), URL: url})
+	}
+}
+
+// Sticker attaches a sticker that stands for an emoji.
+func Sticker(emoji string) Option {
+	return func(m *Message) {
+		Field("sticker", m.attach([]byte(emoji), object{"type": "regular", "emoji": emoji}))(m)
 	}
 }
 

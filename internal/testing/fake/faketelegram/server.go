@@ -45,6 +45,7 @@ type Server struct {
 	poller   int // counts polls, so that one knows when another has replaced it
 	webhook  string
 	privacy  bool
+	localDir string
 	lastID   map[int64]int // of a message, by chat
 	chats    map[int64]Chat
 	moved    map[int64]int64
@@ -127,6 +128,13 @@ func (s *Server) call(w http.ResponseWriter, r *http.Request, method string) {
 func (s *Server) SetPrivacy(on bool) {
 	defer s.change()()
 	s.privacy = on
+}
+
+// SetLocal makes this a server of one's own in local mode, which serves no
+// files: getFile saves each under dir, and gives its absolute path.
+func (s *Server) SetLocal(dir string) {
+	defer s.change()()
+	s.localDir = dir
 }
 
 // SetWebhook sets a webhook, which blocks polling. An empty url deletes it.
