@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"net/http"
 	"strconv"
 	"strings"
 
@@ -14,7 +12,6 @@ import (
 	"github.com/go-telegram/bot/models"
 
 	"gatebot/channels"
-	"gatebot/internal/httpx"
 	"gatebot/internal/platform/markdown"
 )
 
@@ -75,36 +72,4 @@ func (c *Channel) Typing(ctx context.Context, chat channels.Chat) error {
 	params.MessageThreadID, _ = strconv.Atoi(chat.Topic)
 	_, err := c.bot.SendChatAction(ctx, params)
 	return c.api.Scrub(err)
-}
-
-// Open downloads an attachment. Telegram's own server refuses those over 20 MB.
-func (c *Channel) Open(ctx context.Context, m channels.Media) (io.ReadCloser, error) {
-	var body io.ReadCloser
-	file, err := retry(ctx, c.bot.GetFile, &bot.GetFileParams{FileID: m.Ref})
-	if err == nil {
-		body, err = retry(ctx, c.download, c.bot.FileDownloadLink(file))
-	}
-	if err != nil {
-		return nil, fmt.Errorf("download from Telegram: %w", c.api.Scrub(err))
-	}
-	return body, nil
-}
-
-func (c *Channel) download(ctx context.Context, link string) (io.ReadCloser, error) {
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, link, nil)
-	if err != nil {
-		return nil, err
-	}
-	resp, err := c.http.plain.Do(req)
-	if err != nil {
-		return nil, outage(err)
-	}
-	if resp.StatusCode == http.StatusOK {
-		return resp.Body, nil
-	}
-	resp.Body.Close()
-	if resp.StatusCode >= http.StatusInternalServerError {
-		return nil, outage(errors.New(httpx.Status(resp.StatusCode)))
-	}
-	return nil, errors.New(httpx.Status(resp.StatusCode))
 }

@@ -43,14 +43,19 @@ func NewEndpoint(token, root string) (Endpoint, error) {
 	return e, nil
 }
 
+// Secret returns the part of the token that is not the bot's id.
+func (e Endpoint) Secret() string {
+	_, secret, _ := strings.Cut(strings.TrimSuffix(e.Token, testSuffix), ":")
+	return secret
+}
+
 // Scrub returns err without the token, which is in every URL. It keeps err's
 // place in errors.Is and errors.As.
 func (e Endpoint) Scrub(err error) error {
 	if err == nil {
 		return nil
 	}
-	_, secret, _ := strings.Cut(strings.TrimSuffix(e.Token, testSuffix), ":")
-	return scrubbed{strings.ReplaceAll(err.Error(), secret, "***"), err}
+	return scrubbed{strings.ReplaceAll(err.Error(), e.Secret(), "***"), err}
 }
 
 type scrubbed struct {
