@@ -64,6 +64,11 @@ func (r *rig) open() {
 // launch receives in the background, with a channel that remembers nothing.
 func (r *rig) launch() {
 	r.open()
+	r.run()
+}
+
+// run receives in the background.
+func (r *rig) run() {
 	ctx, cancel := context.WithCancel(context.Background())
 	channel, cursor, ended := r.Channel, r.saved(), make(chan error, 1)
 	r.cancel, r.ended = cancel, ended

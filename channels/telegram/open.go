@@ -24,7 +24,7 @@ func (c *Channel) Open(ctx context.Context, m channels.Media) (io.ReadCloser, er
 	switch {
 	case err != nil:
 	case path.IsAbs(file.FilePath):
-		body, err = c.openSaved(ctx, path.Clean(file.FilePath))
+		body, err = c.openSaved(ctx, file.FilePath)
 	default:
 		body, err = retry(ctx, c.download, file.FilePath)
 	}
@@ -37,22 +37,27 @@ func (c *Channel) Open(ctx context.Context, m channels.Media) (io.ReadCloser, er
 // openSaved opens a file that a server in local mode has saved. Where its disk
 // is out of reach, a web server in front of it may serve the bot's folder.
 func (c *Channel) openSaved(ctx context.Context, name string) (io.ReadCloser, error) {
-	// The folder is named for the token. A server on another machine may name no
-	// file outside it, or it could have any of ours sent to an agent.
-	_, relative, inFolder := strings.Cut(name, c.api.Secret()+"/")
-	if info, err := os.Stat(name); err == nil && info.Mode().IsRegular() && (inFolder || httpx.IsLocal(c.api.Root)) {
+	if c.mayRead(name) {
 		if file, err := os.Open(name); err == nil {
 			return file, nil
 		}
 	}
-	if !inFolder {
-		relative = name
+	if _, inFolder, ok := strings.Cut(name, c.api.Secret()+"/"); ok {
+		name = inFolder
 	}
-	body, err := retry(ctx, c.download, relative)
+	body, err := retry(ctx, c.download, name)
 	if err != nil {
 		return nil, fmt.Errorf("the Bot API server is in local mode, so let gatebot read its working directory, at the same path: %w", err)
 	}
 	return body, nil
+}
+
+// mayRead keeps a server on another machine to the bot's folder, which is named
+// for the token. It could otherwise have any file of ours sent to an agent.
+func (c *Channel) mayRead(name string) bool {
+	info, err := os.Stat(name)
+	inFolder := strings.Contains(path.Clean(name), c.api.Secret()+"/")
+	return err == nil && info.Mode().IsRegular() && (inFolder || httpx.IsLocal(c.api.Root))
 }
 
 func (c *Channel) download(ctx context.Context, filePath string) (io.ReadCloser, error) {
