@@ -81,7 +81,6 @@ func Run(ctx context.Context, cfg *config.Config, reloads <-chan Reload, log *sl
 	d.announce(cfg)
 	var background sync.WaitGroup
 	background.Go(func() { d.reloadOn(ctx, reloads) })
-	background.Go(func() { paceCollector(ctx) })
 
 	err = d.receive(ctx)
 

@@ -73,7 +73,10 @@ func Forget(ctx context.Context, dataDir string, subject store.Subject, log *slo
 	} else if err != nil {
 		return 0, err
 	}
-	events, err = db.Forget(ctx, subject)
+	erasure, err := db.PlanErasure(ctx, subject)
+	if err == nil {
+		events, err = db.Erase(ctx, erasure)
+	}
 	return events, errors.Join(err, db.Close())
 }
 

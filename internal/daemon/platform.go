@@ -54,7 +54,7 @@ func (d *Daemon) startProxy(ctx context.Context, p *platform, me channels.Identi
 	if d.config.Agents[name].Deliver == "filter" {
 		mark = proxy.MarkNone
 	}
-	if p.proxy, err = p.newProxy(ctx, me, d.pipeline.Feed(p.name), mark); err == nil {
+	if p.proxy, err = p.newProxy(ctx, me, d.pipeline.Feed(p.name, name), mark); err == nil {
 		close(p.ready)
 	}
 	return err

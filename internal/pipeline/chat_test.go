@@ -212,6 +212,7 @@ func (c *chat) Decide(ctx context.Context, req decision.Request) (decision.Resul
 // The rest makes it its observer and its channel.
 
 func (*chat) Judged(gate.Verdict, time.Duration)  {}
+func (*chat) Ended(string, bool, gate.Outcome)    {}
 func (*chat) Called(string, time.Duration, error) {}
 
 func (c *chat) Receive(ctx context.Context, _ string, accept func(context.Context, channels.Batch) error) (err error) {

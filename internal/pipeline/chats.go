@@ -23,13 +23,16 @@ type chats struct {
 	// These go by home.
 	mutes     map[string]time.Time
 	uninvited map[string][]time.Time
+	// hushes goes by conversation.
+	hushes map[string]time.Time
 }
 
 func loadChats(ctx context.Context, s *store.Store) (*chats, error) {
 	moves, movesErr := s.Moves(ctx)
 	mutes, mutesErr := s.Mutes(ctx)
-	cs := &chats{store: s, refused: recent.New[struct{}](5000), moves: moves, mutes: mutes, uninvited: map[string][]time.Time{}}
-	return cs, errors.Join(movesErr, mutesErr)
+	hushes, hushesErr := s.Hushes(ctx)
+	cs := &chats{store: s, refused: recent.New[struct{}](5000), moves: moves, mutes: mutes, hushes: hushes, uninvited: map[string][]time.Time{}}
+	return cs, errors.Join(movesErr, mutesErr, hushesErr)
 }
 
 func (cs *chats) move(from, to channels.Chat) {
@@ -66,10 +69,28 @@ func (cs *chats) mute(home string, until time.Time) {
 	cs.store.SaveMute(home, until)
 }
 
-func (cs *chats) mutedUntil(home string) time.Time {
+func (cs *chats) hush(conversation string, until time.Time) {
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
-	return cs.mutes[home]
+	cs.hushes[conversation] = until
+	cs.store.SaveHush(conversation, until)
+}
+
+// unmute ends a chat's mute and a conversation's hush.
+func (cs *chats) unmute(chat channels.Chat) {
+	cs.mute(cs.home(chat), time.Unix(0, 0))
+	cs.hush(cs.conversation(chat), time.Unix(0, 0))
+}
+
+// mutedUntil returns when a conversation's quiet ends, and whether a hush asked for it.
+func (cs *chats) mutedUntil(chat channels.Chat) (until time.Time, hushed bool) {
+	home, conversation := cs.home(chat), cs.conversation(chat)
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	if hush := cs.hushes[conversation]; hush.After(cs.mutes[home]) {
+		return hush, true
+	}
+	return cs.mutes[home], false
 }
 
 // countUninvited returns how often the model alone let a message through in the

@@ -2,7 +2,9 @@ package pipeline
 
 import (
 	"cmp"
+	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -21,22 +23,21 @@ As a reply to a message:
 /gate wrong [fact|task|no]: say what it really was`
 
 // control carries out an owner's /gate command and answers it. Anyone else's is
-// ignored. It returns a message for the proxied assistant to get in the
-// command's place, or nil.
-func (c *conversation) control(settings Settings, in gate.Input) (resend *store.Record) {
-	m := in.Messages[0]
+// ignored. It returns a dropped message that is to be delivered after all, or nil.
+func (c *conversation) control(ctx context.Context, settings Settings, in gate.Input) (corrected *store.Record) {
+	m, pl := in.Messages[0], c.platform
 	if m.Command == nil || !m.Edited.IsZero() || m.Forwarded || !settings.Config.IsOwner(m.Chat.Platform, m.Sender.ID) {
 		return nil
 	}
 	verb, arg, _ := strings.Cut(strings.Join(strings.Fields(strings.ToLower(m.Command.Args)), " "), " ")
 	answer := controlHelp
-	switch target := c.target(in); {
+	switch target := c.target(ctx, in); {
 	case verb == "", verb == "status":
 		answer = c.describe(in)
 	case verb == "mute":
 		answer = c.mute(in, cmp.Or(arg, "1h"))
 	case verb == "on":
-		c.chats.mute(c.chats.home(m.Chat), time.Unix(0, 0))
+		pl.pipeline.Unmute(m.Chat)
 		answer = c.describe(in)
 	case verb != "why" && verb != "wrong":
 	case m.ReplyTo == nil:
@@ -46,31 +47,42 @@ func (c *conversation) control(settings Settings, in gate.Input) (resend *store.
 	case verb == "why":
 		answer = why(settings.Gate, in.Policy, target.Verdict)
 	default:
-		answer, resend = c.correct(settings, in, target, arg)
+		answer, corrected = c.correct(ctx, settings, in, target, arg)
 	}
-	c.spawn(func() {
-		c.sync()
-		c.tell(c.platform, channels.Post{Chat: m.Chat, ReplyTo: m.ID, Text: answer, Key: "gate-" + m.ID})
+	pl.Go(func(ctx context.Context) {
+		_ = pl.env.Store.Sync(ctx) // a failure is the store's to report
+		pl.env.Reply(ctx, m, "gate-"+m.ID, answer)
 	})
-	return resend
+	return corrected
 }
 
 // target returns the judged message that a command replies to. A reply to the
-// assistant means the message that it was answering.
-func (c *conversation) target(in gate.Input) *gate.Entry {
-	m := in.Messages[0]
-	for range 2 {
-		if m.ReplyTo == nil {
-			break
+// assistant means the message that woke it.
+func (c *conversation) target(ctx context.Context, in gate.Input) *gate.Entry {
+	find := func(q *channels.Quote) *gate.Entry {
+		if q == nil {
+			return nil
 		}
-		e := c.history.Find(m.Chat, m.ReplyTo.ID)
+		chat := in.Messages[0].Chat
+		e := in.History.Find(chat, q.ID)
 		if e == nil {
-			e, _ = c.store.Find(c.ctx, m.Chat, m.ReplyTo.ID) // unreadable is as good as unknown
+			e, _ = c.platform.env.Store.Find(ctx, chat, q.ID) // unreadable is as good as unknown
 		}
-		if e == nil || e.Message.Sender.Role != channels.Assistant {
+		return e
+	}
+	post := find(in.Messages[0].ReplyTo)
+	if post == nil || post.Message.Sender.Role != channels.Assistant {
+		return post
+	}
+	if asked := find(post.Message.ReplyTo); asked != nil && asked.Message.Sender.Role != channels.Assistant {
+		return asked
+	}
+	// The post does not say, so it answers the last thought that its agent was woken for.
+	before, _ := c.platform.env.Histories.Before(ctx, c.key, post.Seq)
+	for _, e := range slices.Backward(before) {
+		if v := e.Verdict; v.Passed() && v.Agent == post.Verdict.Agent && !v.Joined && v.HeldUntil.IsZero() && v.Outcome != gate.Declined {
 			return e
 		}
-		m = e.Message
 	}
 	return nil
 }
@@ -78,11 +90,15 @@ func (c *conversation) target(in gate.Input) *gate.Entry {
 func (c *conversation) describe(in gate.Input) string {
 	policy := in.Policy
 	lines := []string{fmt.Sprintf("Mode: %s. Model: %s. Default agent: %s.", policy.Mode, cmp.Or(policy.Model, "none"), policy.Default)}
-	if left := c.chats.mutedUntil(c.chats.home(in.Messages[0].Chat)).Sub(in.Arrived); left > 0 {
-		lines = append(lines, "Muted for "+roughly(left)+" more. /gate on ends that.")
+	switch until, hushed := c.platform.pipeline.MutedUntil(in.Messages[0].Chat); {
+	case !until.After(in.Arrived):
+	case hushed:
+		lines = append(lines, "Hushed for "+roughly(until.Sub(in.Arrived))+" more. /gate on ends that.")
+	default:
+		lines = append(lines, "Muted for "+roughly(until.Sub(in.Arrived))+" more. /gate on ends that.")
 	}
 	passed, dropped := 0, 0
-	for _, e := range c.history {
+	for _, e := range in.History {
 		if e.Verdict.Passed() {
 			passed++
 		} else if e.Verdict.Action == gate.Drop {
@@ -90,7 +106,7 @@ func (c *conversation) describe(in gate.Input) string {
 		}
 	}
 	lines = append(lines, fmt.Sprintf("Lately here: %d passed, %d dropped.", passed, dropped))
-	if down := c.outages.current(); down != nil {
+	if down := c.platform.pipeline.outages.current(); down != nil {
 		lines = append(lines, "Down: "+strings.Join(down, ", ")+".")
 	}
 	return strings.Join(append(lines, "This chat is "+c.key+". /gate help lists the commands."), "\n")
@@ -101,7 +117,8 @@ func (c *conversation) mute(in gate.Input, length string) string {
 	if err != nil || d <= 0 || d > 365*24*time.Hour {
 		return "Say for how long, up to a year: /gate mute 30m, /gate mute 2h or /gate mute 1d."
 	}
-	c.chats.mute(c.chats.home(in.Messages[0].Chat), in.Arrived.Add(d))
+	chats := c.platform.pipeline.chats
+	chats.mute(chats.home(in.Messages[0].Chat), in.Arrived.Add(d))
 	return "Muted for " + roughly(d) + ": only messages addressed to the assistant pass. /gate on ends that."
 }
 
@@ -121,44 +138,28 @@ func why(g *gate.Gate, policy gate.Policy, v gate.Verdict) string {
 	return explain.Verdict(v, g.Thresholds(model, policy))
 }
 
-// correct labels a message, and sends it on if it was wrongly dropped.
-func (c *conversation) correct(settings Settings, in gate.Input, target *gate.Entry, word string) (answer string, resend *store.Record) {
+// correct labels a message. If it was wrongly dropped, it returns it with a verdict that passes.
+func (c *conversation) correct(ctx context.Context, settings Settings, in gate.Input, target *gate.Entry, word string) (answer string, corrected *store.Record) {
+	env := c.platform.env
 	label, ok := map[string]gate.Label{"": opposite(target.Verdict), "fact": gate.QuickFact, "task": gate.AgentTeam, "no": gate.NotForBot}[word]
 	if !ok {
 		return "Say /gate wrong fact, /gate wrong task or /gate wrong no.", nil
 	}
 	answer = "Noted as " + string(label) + "."
-	if err := c.store.SetLabel(c.ctx, target.Seq, label); err != nil {
-		c.log.Warn("cannot store a label", "chat", c.key, "error", err)
+	if err := env.Store.SetLabel(ctx, target.Seq, label); err != nil {
+		env.Log.Warn("cannot store a label", "chat", c.key, "error", err)
 		answer = "The label could not be stored."
 	}
-	if label == gate.NotForBot || target.Verdict.Passed() {
+	// What an agent declined did not get its answer either.
+	if label == gate.NotForBot || target.Verdict.Passed() && target.Verdict.Outcome != gate.Declined {
 		return answer, nil
 	}
-	original, err := c.store.Record(c.ctx, target.Seq)
-	if err != nil || original == nil {
+	corrected, err := env.Store.Record(ctx, target.Seq)
+	if err != nil || corrected == nil {
 		return answer + " The message could not be read, so please ask again.", nil
 	}
-
-	v := gate.Verdict{Action: gate.Forward, Reason: gate.ReasonCorrected, Agent: in.Policy.Default, Shadow: new(explain.Own(target.Verdict))}
-	if agent := in.Policy.Routes[label]; agent != "" && len(target.Message.Media) == 0 {
-		v.Action, v.Agent = gate.Route, agent
-	}
-	corrected := &gate.Entry{Seq: target.Seq, Message: target.Message, Arrived: target.Arrived, Verdict: v}
-	for i, e := range c.history {
-		if e.Seq == target.Seq {
-			c.history[i] = corrected
-		}
-	}
-	original.Verdict = v
-	if v.Agent == settings.Config.Proxy() {
-		resend = original
-	} else {
-		original.State, original.Agent = store.Waiting, v.Agent
-		c.draft(v.Agent, corrected, 0)
-		c.store.SaveVerdicts([]*store.Record{original}, nil)
-	}
-	return answer + " Sending it on to " + v.Agent + ".", resend
+	corrected.Event.Message, corrected.Verdict = &target.Message, settings.Gate.Corrected(target, label, in.Policy)
+	return answer + " Sending it on to " + corrected.Verdict.Agent + ".", corrected
 }
 
 // opposite returns the label that a bare "/gate wrong" means.

@@ -1,132 +1,112 @@
 package pipeline
 
 import (
-	"container/list"
+	"context"
+	"slices"
+	"sync"
 	"time"
 
-	"gatebot/gate"
-	"gatebot/internal/shelf"
+	"gatebot/internal/store"
 )
 
+// conversations holds those of a platform's conversations that have work.
+type conversations struct {
+	platform *platform
+
+	// mu also guards each conversation's inbox, tasks and alarm.
+	mu    sync.Mutex
+	byKey map[string]*conversation
+}
+
 // A conversation is a chat, topic or thread. One goroutine at a time works on
-// it, and none while it has nothing to do, so a slow model or agent holds up no
-// other conversation.
+// it, and none while it has nothing to do, so a slow model holds up no other.
 type conversation struct {
-	*Pipeline
 	platform *platform
 	key      string
 
-	// The mailbox, guarded by Pipeline.mu.
-	inbox   inbox
-	tasks   []func()
+	inbox inbox
+	// tasks is in the order that they are due.
+	tasks   []task
 	working bool
 	alarm   *time.Timer
-	idle    *list.Element
-	// cached is the weight of the history that it kept in memory when it last rested.
-	cached int
 
-	// The rest belongs to the working goroutine.
-	// history is whole only after load.
-	history gate.History
-	loaded  bool
-	// place holds the history while that is on the shelf.
-	place shelf.Place
-	// seen is the last Seq that each agent has been shown.
-	seen map[string]int64
-	// drafts are the turns to come, in the order of their first messages.
-	drafts []*draft
-	// busy lists the agents that have a turn running.
-	busy []string
+	// held is the passes that wait for a person to answer. Only the working goroutine uses it.
+	held []*store.Record
 }
 
-// do has the working goroutine run a task.
-func (c *conversation) do(task func()) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.tasks = append(c.tasks, task)
-	c.poke()
+// A task is run once it is due, and all that arrived by then has been handled.
+type task struct {
+	due time.Time
+	run func(*conversation)
 }
 
-// poke makes sure that the mailbox is read. The caller holds Pipeline.mu.
-func (c *conversation) poke() {
-	if c.working || c.stopping.Err() != nil {
+// add puts an event at the end of its conversation's inbox.
+func (cs *conversations) add(r *store.Record) {
+	cs.give(r.Conversation, func(c *conversation) { c.inbox = append(c.inbox, r) })
+}
+
+func (cs *conversations) schedule(key string, due time.Time, run func(*conversation)) {
+	cs.give(key, func(c *conversation) {
+		i := len(c.tasks)
+		for i > 0 && c.tasks[i-1].due.After(due) {
+			i--
+		}
+		c.tasks = slices.Insert(c.tasks, i, task{due, run})
+	})
+}
+
+// give hands a conversation work, and makes sure that a goroutine sees to it.
+func (cs *conversations) give(key string, work func(*conversation)) {
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	c := cs.byKey[key]
+	if c == nil {
+		c = &conversation{platform: cs.platform, key: key}
+		cs.byKey[key] = c
+	}
+	if work(c); c.working {
 		return
 	}
-	c.working = true
-	c.conversations.markBusy(c)
-	if c.alarm != nil {
+	if c.working = true; c.alarm != nil {
 		c.alarm.Stop()
-		c.alarm = nil
 	}
-	c.running.Go(c.work)
-}
-
-func (c *conversation) work() {
-	for c.await(c.platform) {
-		c.mu.Lock()
-		if tasks := c.tasks; tasks != nil { // first, as they may change the inbox
-			c.tasks = nil
-			c.mu.Unlock()
-			for _, task := range tasks {
-				task()
+	cs.platform.Go(func(ctx context.Context) {
+		for cs.platform.await() {
+			switch records, run := cs.next(c); {
+			case run != nil:
+				run(c)
+			case records != nil:
+				c.handle(ctx, records)
+			default:
+				return
 			}
-			continue
 		}
-		now := time.Now()
-		// A turn must not start while a message that may belong to it is unjudged.
-		judgedUpTo := now
-		if len(c.inbox) > 0 {
-			judgedUpTo = c.inbox[0].Arrived.Add(-1)
-		}
-		next := c.inbox.take(now)
-		c.mu.Unlock()
-
-		c.startTurns(judgedUpTo)
-		if next != nil {
-			c.handle(next)
-			continue
-		}
-		if c.shelve(); c.rest() {
-			return
-		}
-	}
+	})
 }
 
-// rest ends the work, and sets the alarm if an album or a turn will be due. It
-// reports false if there is more to do after all.
-func (c *conversation) rest() bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	now, due := time.Now(), c.nextTurnDue()
-	if len(c.inbox) > 0 {
-		due = c.inbox.due()
-	}
+// next takes a conversation's next event, album or task. If none is due, it
+// ends the work, and sets the alarm for the first that will be.
+func (cs *conversations) next(c *conversation) ([]*store.Record, func(*conversation)) {
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	now := time.Now()
+	var due time.Time
 	switch {
-	case len(c.tasks) > 0 || !due.IsZero() && !due.After(now):
-		return false
-	case !due.IsZero():
-		var alarm *time.Timer
-		alarm = time.AfterFunc(due.Sub(now), func() {
-			c.mu.Lock()
-			defer c.mu.Unlock()
-			if c.alarm == alarm { // else it was stopped too late
-				c.poke()
-			}
-		})
-		c.alarm = alarm
-	case len(c.busy) == 0:
-		c.conversations.markIdle(c, now)
+	case len(c.tasks) > 0 && (len(c.inbox) == 0 || c.tasks[0].due.Before(c.inbox[0].Arrived)):
+		first := c.tasks[0]
+		if due = first.due; !due.After(now) {
+			c.tasks = slices.Delete(c.tasks, 0, 1)
+			return nil, first.run
+		}
+	case len(c.inbox) > 0:
+		if due = c.inbox.due(); !due.After(now) {
+			return c.inbox.take(), nil
+		}
+	default:
+		delete(cs.byKey, c.key)
+		return nil, nil
 	}
 	c.working = false
-	return true
-}
-
-func (c *conversation) markSeen(agent string, through int64) {
-	if through <= c.seen[agent] {
-		return
-	}
-	if c.seen == nil {
-		c.seen = map[string]int64{}
-	}
-	c.seen[agent] = through
+	c.alarm = time.AfterFunc(due.Sub(now), func() { cs.give(c.key, func(*conversation) {}) })
+	return nil, nil
 }

@@ -13,29 +13,46 @@ import (
 
 // fed returns all that waits for the proxied assistant.
 func (c *chat) fed() []proxy.Item {
+	if c.Settings().Config.Proxied() == nil {
+		return nil
+	}
 	ctx, cancel := context.WithCancel(c.t.Context())
 	cancel()
-	return c.Feed("telegram").Next(ctx, 0, 1<<20)
+	return c.Feed("telegram", "main").Next(ctx, 0, 1<<20)
 }
 
-func TestADecisionHoldsUpTheFeedOnlyUntilItsDeadline(t *testing.T) {
+// wantFed checks the texts of the messages in the feed. Those that wake begin with "!".
+func (c *chat) wantFed(want ...string) []proxy.Item {
+	c.t.Helper()
+	var got []string
+	items := c.fed()
+	for _, item := range items {
+		if m := item.Event.Message; m != nil && item.Wake {
+			got = append(got, "!"+m.Text)
+		} else if m != nil {
+			got = append(got, m.Text)
+		}
+	}
+	if !slices.Equal(got, want) {
+		c.t.Fatalf("the feed is %q, want %q", got, want)
+	}
+	return items
+}
+
+func TestASlowDecisionHoldsUpOnlyItsOwnConversation(t *testing.T) {
 	inChat(t, proxied, func(c *chat) {
 		c.say("lera", "hang")
-		c.say("boris", "chatter", inTopic(7))
-		if items := c.fed(); items != nil {
-			c.t.Fatalf("%v overtook the message before it", items)
+		c.say("vera", "@bot after it")
+		c.say("boris", "@bot elsewhere", inTopic(7))
+		if items := c.wantFed("!@bot elsewhere"); items[0].Overtook != 2 {
+			c.t.Errorf("it overtook %d events", items[0].Overtook)
 		}
 		time.Sleep(1600 * time.Millisecond)
 		c.restart()
-		items := c.fed()
-		if len(items) != 2 || !items[0].Wake || items[1].Wake {
-			c.t.Fatalf("the feed is %+v", items)
-		}
-		c.Feed("telegram").Confirm(items[0].Seq)
+		items := c.wantFed("!@bot elsewhere", "!hang", "!@bot after it")
+		c.Feed("telegram", "main").Confirm(items[0].Seq)
 		c.restart()
-		if items = c.fed(); len(items) != 1 || items[0].Event.Message.Text != "chatter" {
-			c.t.Errorf("after a confirmation the feed is %+v", items)
-		}
+		c.wantFed("!hang", "!@bot after it")
 	})
 }
 

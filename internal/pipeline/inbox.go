@@ -15,15 +15,11 @@ const (
 	albumLimit = 3 * time.Second
 )
 
-// An inbox is a conversation's messages that are yet to be handled, in order.
+// An inbox is a conversation's events that are yet to be handled, in order.
 type inbox []*store.Record
 
-// take removes the first message, with the rest of its album. It returns nil if
-// there is none, or if more of the album may come.
-func (in *inbox) take(now time.Time) []*store.Record {
-	if len(*in) == 0 || in.due().After(now) {
-		return nil
-	}
+// take removes the first event, with the rest of its album.
+func (in *inbox) take() []*store.Record {
 	taken := in.first()
 	if len(taken) == 1 {
 		(*in)[0] = nil
@@ -34,7 +30,7 @@ func (in *inbox) take(now time.Time) []*store.Record {
 	return taken
 }
 
-// due returns when the first message can be taken.
+// due returns when the first event can be taken.
 func (in inbox) due() time.Time {
 	parts := in.first()
 	if album(parts[0]) == "" || len(parts) == albumFull {
@@ -57,7 +53,7 @@ func (in inbox) first() []*store.Record {
 
 // album returns the album that a record is a part of, for the gate to judge.
 func album(r *store.Record) string {
-	if r.State != store.Unjudged || !r.Event.Message.Edited.IsZero() {
+	if r.State != store.Unjudged || r.Event.Message == nil || !r.Event.Message.Edited.IsZero() {
 		return ""
 	}
 	return r.Event.Message.Album

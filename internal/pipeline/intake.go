@@ -7,59 +7,24 @@ import (
 
 	"gatebot/channels"
 	"gatebot/gate"
-	"gatebot/internal/proxy"
 	"gatebot/internal/store"
 )
 
-const (
-	// maxBacklog bounds the messages in memory that wait for the gate or an agent.
-	// Beyond it the platforms are left to hold new ones.
-	maxBacklog = 20_000
-	// Each busy conversation costs a connection and some memory. Beyond crowd of them,
-	// a batch gives way for a moment, but no longer: they may be waiting for a slow agent.
-	crowd   = 200
-	giveWay = 50 * time.Millisecond
-)
-
-// pace keeps a flood from arriving faster than it is handled.
-func (p *Pipeline) pace(ctx context.Context) error {
-	crowded := func() bool {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		return p.conversations.busy() > crowd
-	}
-	for start := time.Now(); ctx.Err() == nil; time.Sleep(2 * time.Millisecond) {
-		if p.backlog.Load() < maxBacklog && (time.Since(start) > giveWay || !crowded()) {
-			break
-		}
-	}
-	return ctx.Err()
-}
-
 // accept puts a batch in the log, and returns once it is on disk.
-func (p *Pipeline) accept(ctx context.Context, pl *platform, batch channels.Batch) error {
-	if err := p.pace(ctx); err != nil {
+func (pl *platform) accept(ctx context.Context, batch channels.Batch) error {
+	p := pl.pipeline
+	if err := p.awaitRoom(ctx); err != nil {
 		return err
 	}
-
 	var records []*store.Record
 	for _, event := range batch.Events {
-		if r := p.admit(pl, event); r != nil {
+		if r := pl.admit(event); r != nil {
 			records = append(records, r)
 		}
 	}
-	records = p.unstored(ctx, pl, records)
-	proxied := p.Settings().Config.Proxy() != ""
-
-	p.mu.Lock()
-	now := time.Now()
-	for _, r := range records {
-		p.lastSeq++
-		r.Seq, r.Arrived = p.lastSeq, now
-		p.record(pl, r, proxied)
+	for _, r := range pl.unstored(ctx, records) {
+		pl.take(r)
 	}
-	p.mu.Unlock()
-
 	if batch.Cursor != "" {
 		p.store.SaveCursor(pl.name, batch.Cursor)
 	}
@@ -70,10 +35,9 @@ func (p *Pipeline) accept(ctx context.Context, pl *platform, batch channels.Batc
 
 // admit returns an event's record, or nil if the event was seen lately or comes
 // from a chat that is not allowed.
-func (p *Pipeline) admit(pl *platform, event channels.Event) *store.Record {
-	cfg := p.Settings().Config
-	if move := event.Move; move != nil && cfg.Policy(move.To, move.From).Allowed {
-		p.chats.move(move.From, move.To)
+func (pl *platform) admit(event channels.Event) *store.Record {
+	if move := event.Move; move != nil && pl.Config().Policy(move.To, move.From).Allowed {
+		pl.pipeline.chats.move(move.From, move.To)
 	}
 	if m := event.Message; m != nil {
 		event.Chat, event.UserID = m.Chat, m.Sender.ID
@@ -81,13 +45,13 @@ func (p *Pipeline) admit(pl *platform, event channels.Event) *store.Record {
 			event.Key = store.MessageKey(m.Chat, m.ID)
 		}
 	}
-	r := &store.Record{Platform: pl.name, Event: event}
+	r := &store.Record{Platform: pl.name, Event: event, State: store.Unjudged}
 	if event.Chat.ID != "" {
-		if !cfg.Policy(p.chats.ids(event.Chat)...).Allowed {
-			p.refuse(event)
+		if !pl.Policy(event.Chat).Allowed {
+			pl.refuse(event)
 			return nil
 		}
-		r.Conversation = p.chats.conversation(event.Chat)
+		r.Conversation = pl.conversationOf(event)
 	}
 	if !pl.keys.Put(event.Key, struct{}{}) {
 		return nil
@@ -95,8 +59,21 @@ func (p *Pipeline) admit(pl *platform, event channels.Event) *store.Record {
 	return r
 }
 
+// conversationOf names an event's conversation. What only one member can see is
+// a conversation of its own, so that it is nobody else's context.
+func (pl *platform) conversationOf(event channels.Event) string {
+	key, m := pl.Conversation(event.Chat), event.Message
+	switch {
+	case m == nil || !m.Ephemeral:
+		return key
+	case m.Sender.Role == channels.Assistant && m.ReplyTo != nil:
+		return key + "/only-" + m.ReplyTo.Sender.ID
+	}
+	return key + "/only-" + m.Sender.ID
+}
+
 // unstored leaves out the records that the store already has.
-func (p *Pipeline) unstored(ctx context.Context, pl *platform, records []*store.Record) []*store.Record {
+func (pl *platform) unstored(ctx context.Context, records []*store.Record) []*store.Record {
 	if len(records) == 0 {
 		return nil
 	}
@@ -105,11 +82,12 @@ func (p *Pipeline) unstored(ctx context.Context, pl *platform, records []*store.
 		keys[i] = r.Event.Key
 	}
 	// If the store cannot say, a repeat is better than a loss. A stop must not cause that.
-	stored, _ := p.store.Stored(context.WithoutCancel(ctx), pl.name, keys)
+	stored, _ := pl.env.Store.Stored(context.WithoutCancel(ctx), pl.name, keys)
 	return slices.DeleteFunc(records, func(r *store.Record) bool { return slices.Contains(stored, r.Event.Key) })
 }
 
-func (p *Pipeline) refuse(event channels.Event) {
+func (pl *platform) refuse(event channels.Event) {
+	p := pl.pipeline
 	if event.Message != nil {
 		p.observer.Judged(gate.Verdict{Action: gate.Drop, Reason: gate.ReasonNotAllowed}, 0)
 	}
@@ -118,53 +96,64 @@ func (p *Pipeline) refuse(event channels.Event) {
 	}
 }
 
-// record stores a numbered event and sends it on its way. The caller holds p.mu.
-func (p *Pipeline) record(pl *platform, r *store.Record, proxied bool) {
+// take does what cannot wait for an event's turn in its conversation, and records it.
+func (pl *platform) take(r *store.Record) {
+	event := r.Event
 	switch {
-	case r.Event.Message != nil:
-		r.State = store.Unjudged
-		p.store.Append(r)
-		p.enqueue(pl, r, proxied)
-	case proxied:
-		p.store.AppendDelivered(r)
-		pl.feed.add(r, proxy.Item{Seq: r.Seq, Event: r.Event}, true)
-	default:
-		p.store.Append(r)
+	case event.Message != nil:
+		pl.checkRepost(r)
+	case len(event.Deleted) > 0:
+		pl.delete(r.Conversation, event.Chat, event.Deleted)
+	case event.Move == nil:
+		r.Agent = pl.assistantFor(event.Chat, event.About)
+	}
+	if event.Message == nil && len(pl.queues) == 0 {
+		r.State = store.Done // only a proxied assistant has a use for it
+	}
+	pl.record(r)
+	if m := pl.thumbsDown(event); m != nil {
+		event = channels.Event{Key: event.Key + " as a message", Kind: event.Kind, Chat: m.Chat, UserID: m.Sender.ID, Message: m}
+		pl.record(&store.Record{Platform: pl.name, Conversation: pl.conversationOf(event), Event: event, State: store.Unjudged})
 	}
 }
 
-// enqueue has a stored message judged. The caller holds p.mu.
-func (p *Pipeline) enqueue(pl *platform, r *store.Record, proxied bool) {
-	if proxied {
-		pl.feed.add(r, proxy.Item{Seq: r.Seq, Event: r.Event}, false)
-	}
-	p.backlog.Add(1)
-	c := p.conversation(pl, r.Conversation)
-	c.inbox = append(c.inbox, r)
-	c.poke()
+// record numbers and stores an event, and hands it to its conversation.
+func (pl *platform) record(r *store.Record) {
+	p := pl.pipeline
+	p.logMu.Lock()
+	defer p.logMu.Unlock()
+	p.lastSeq++
+	r.Seq, r.Arrived = p.lastSeq, time.Now()
+	p.store.Append(r)
+	pl.enqueue(r)
 }
 
-// said puts the assistant's own message in the log, as context.
-func (p *Pipeline) said(pl *platform, m channels.Message, agent string) {
-	m.Sender = channels.Sender{ID: pl.identity.ID, Name: pl.identity.Name, Handle: pl.identity.Handle, Role: channels.Assistant}
-	if !p.Policy(m.Chat).Allowed {
+// enqueue has a stored event handled.
+func (pl *platform) enqueue(r *store.Record) {
+	if r.State != store.Done {
+		pl.mu.Lock()
+		pl.undecided = append(pl.undecided, r.Seq)
+		pl.mu.Unlock()
+	}
+	if r.State != store.Done || r.Event.Message != nil {
+		pl.conversations.add(r)
+	}
+}
+
+// Said implements delivery.Host.
+func (pl *platform) Said(agent string, m channels.Message) {
+	if !pl.Policy(m.Chat).Allowed {
 		return
 	}
-	r := &store.Record{
-		Platform: pl.name, Conversation: p.chats.conversation(m.Chat), Verdict: gate.Verdict{Agent: agent},
-		Event: channels.Event{Key: store.MessageKey(m.Chat, m.ID), Kind: "said", Chat: m.Chat, UserID: m.Sender.ID, Message: &m},
-	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	r.Arrived = time.Now()
+	m.Sender = channels.Sender{ID: pl.identity.ID, Name: pl.identity.Name, Handle: pl.identity.Handle, Role: channels.Assistant}
+	event := channels.Event{Key: store.MessageKey(m.Chat, m.ID), Kind: "said", Chat: m.Chat, UserID: m.Sender.ID, Message: &m}
+	r := &store.Record{Platform: pl.name, Conversation: pl.conversationOf(event), Event: event, Verdict: gate.Verdict{Agent: agent}}
 	if m.Edited.IsZero() {
-		p.lastSeq++
-		r.Seq = p.lastSeq
-		p.store.Append(r)
-	} else {
-		p.store.SaveText(m) // an answer that streams is edited too often for each edit to be an event
+		pl.authors.Put(event.Key, agent)
+		pl.record(r)
+		return
 	}
-	c := p.conversation(pl, r.Conversation)
-	c.inbox = append(c.inbox, r)
-	c.poke()
+	pl.env.Store.SaveText(m) // an answer that streams is edited too often for each edit to be an event
+	r.Arrived = time.Now()
+	pl.enqueue(r)
 }

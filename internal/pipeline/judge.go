@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"time"
 
@@ -9,83 +10,106 @@ import (
 	"gatebot/decision"
 	"gatebot/gate"
 	"gatebot/internal/config"
-	"gatebot/internal/proxy"
 	"gatebot/internal/store"
 )
 
 // noHistory is the cause of a message being forwarded when the store cannot be read.
 const noHistory decision.Cause = "history"
 
-// handle takes one message or album from the inbox to its verdict, and on.
-func (c *conversation) handle(records []*store.Record) {
-	first := records[0]
-	if first.State != store.Unjudged {
-		c.hearAssistant(first.Entry())
-		return
-	}
-	growStack()
-	settings := c.Settings()
-	in := c.input(settings, records)
-	start := time.Now()
-	verdict := settings.Gate.Judge(c.ctx, in)
-	if c.ctx.Err() != nil {
-		return // it was cut short, so the next start judges it
-	}
-	// A thought that began with an HTTP agent cannot move to the proxied assistant,
-	// which has already been told to ignore its start.
-	if verdict.Joined && verdict.Agent == settings.Config.Proxy() {
-		if d := c.settling(first.Event.UserID, first.Arrived); d != nil {
-			verdict.Action, verdict.Agent = gate.Route, d.agent
+// handle takes one event or album from the inbox on its way.
+func (c *conversation) handle(ctx context.Context, records []*store.Record) {
+	pl := c.platform
+	switch first := records[0]; {
+	case first.State == store.Done: // the assistant's own, or a repost
+		pl.env.Histories.Add(first)
+	case first.State == store.Held: // by an earlier run
+		pl.env.Histories.Add(first)
+		c.hold(first)
+	case first.Event.Message == nil:
+		pl.dispatch(records, nil)
+	default:
+		if records = pl.unerased(records); len(records) > 0 {
+			c.judge(ctx, records)
 		}
 	}
-	c.note(first, in, verdict, time.Since(start))
+}
 
-	var resend *store.Record
+// judge gets the verdict on a message or an album, and acts on it.
+func (c *conversation) judge(ctx context.Context, records []*store.Record) {
+	pl := c.platform
+	settings := pl.pipeline.Settings()
+	in := c.input(ctx, settings, records)
+	start := time.Now()
+	verdict := settings.Gate.Judge(ctx, in)
+	if ctx.Err() != nil {
+		return // it was cut short, so the next start judges it
+	}
+	pl.report(records[0], verdict, time.Since(start))
+	pl.pipeline.noteVerdict(in, verdict)
+	for i, r := range records {
+		r.Event.Message, r.Verdict = &in.Messages[i], verdict
+		verdict.Joined = verdict.Passed() // the later parts of an album continue its first
+	}
+
+	first := records[0]
+	var corrected *store.Record
 	switch verdict.Reason {
 	case gate.ReasonControl:
-		resend = c.control(settings, in)
+		corrected = c.control(ctx, settings, in)
 	case gate.ReasonEdit:
 		c.amend(in.Messages[0])
+	case gate.ReasonHush:
+		pl.hush(first, in.Policy.Hush)
 	}
-	for i, r := range records {
-		r.Verdict = verdict
-		verdict.Joined = verdict.Passed() // the later parts of an album continue its first
-		r.Event.Message = &in.Messages[i]
-		c.history = c.history.Add(r.Entry())
+	if verdict.TakenFrom != "" {
+		pl.moveThought(first, in.History)
 	}
-	c.dispatch(settings, in.Policy, records, resend)
-	c.backlog.Add(-int64(len(records)))
+	pl.dispatch(records, corrected)
+	for _, r := range records {
+		if r.State == store.Held {
+			c.hold(r)
+		}
+	}
 }
 
 // input gathers all that the gate needs, since it does no I/O of its own.
-func (c *conversation) input(settings Settings, records []*store.Record) gate.Input {
-	first := records[0].Event.Message
-	in := c.circumstances(c.ctx, settings, first.Chat, records[0].Arrived)
-	in.Policy.Names = config.WithNames(in.Policy.Names, c.platform.identity.Name, c.platform.identity.Handle)
+func (c *conversation) input(ctx context.Context, settings Settings, records []*store.Record) gate.Input {
+	pl := c.platform
+	in := pl.pipeline.circumstances(ctx, settings, records[0].Event.Chat, records[0].Arrived)
+	in.Policy.Names = config.WithNames(in.Policy.Names, pl.identity.Name, pl.identity.Handle)
 	for _, r := range records {
 		in.Messages = append(in.Messages, *r.Event.Message)
 	}
-	err := c.load()
-	if err == nil {
-		in.Earlier, err = c.earlier(first)
+	m := &in.Messages[0]
+	var (
+		related *gate.Entry
+		err     error
+	)
+	if in.History, err = pl.env.Histories.Get(c.key); err == nil {
+		related, err = c.related(ctx, in.History, m)
 	}
-	if err != nil {
+	if !slices.Contains(in.History, related) {
+		in.Earlier = related
+	}
+	switch {
+	case err != nil:
 		in.Fault = &decision.Unavailable{Cause: noHistory, Detail: "cannot read the database: " + err.Error()}
-	}
-	in.History = c.history
-	if !first.Edited.IsZero() {
-		if original := cmp.Or(c.history.Find(first.Chat, first.ID), in.Earlier); original != nil {
-			in.Messages[0].Transcript = original.Message.Transcript
+	case related == nil:
+	case !m.Edited.IsZero():
+		m.Transcript = related.Message.Transcript
+	default:
+		// The platform's quote lacks what gatebot has added, such as a transcript.
+		if whole := m.ReplyTo.Complete(related.Message); whole.Transcript != m.ReplyTo.Transcript || whole.Text != m.ReplyTo.Text {
+			m.ReplyTo, records[0].Event.Message = whole, m
+			pl.env.Store.SaveEvent(records[0])
 		}
 	}
-	if fault := c.transcribe(settings, records[0].Seq, &in.Messages[0]); fault != nil {
-		in.Fault = fault
-	}
+	in.Fault = cmp.Or(pl.transcribe(ctx, settings, records[0].Seq, m), in.Fault)
 	return in
 }
 
-// earlier fetches the message that m edits or replies to, if the history no longer has it.
-func (c *conversation) earlier(m *channels.Message) (*gate.Entry, error) {
+// related returns the message that m edits or else replies to, or nil.
+func (c *conversation) related(ctx context.Context, history gate.History, m *channels.Message) (*gate.Entry, error) {
 	id := m.ID
 	if m.Edited.IsZero() {
 		if m.ReplyTo == nil {
@@ -93,63 +117,55 @@ func (c *conversation) earlier(m *channels.Message) (*gate.Entry, error) {
 		}
 		id = m.ReplyTo.ID
 	}
-	if c.history.Find(m.Chat, id) != nil {
-		return nil, nil
+	if e := history.Find(m.Chat, id); e != nil {
+		return e, nil
 	}
-	return c.store.Find(c.ctx, m.Chat, id)
+	return c.platform.env.Store.Find(ctx, m.Chat, id)
 }
 
-// note counts and logs a verdict.
-func (c *conversation) note(r *store.Record, in gate.Input, v gate.Verdict, took time.Duration) {
-	c.observer.Judged(v, took)
-	fields := []any{"chat", c.key, "id", r.Event.Message.ID, "action", v.Action, "reason", v.Reason}
+// amend gives a message that still waits for its agent the words of its edit.
+func (c *conversation) amend(edit channels.Message) {
+	edit.Edited = time.Time{}
+	amended := func(r *store.Record) *store.Record {
+		if m := r.Event.Message; m != nil && m.ID == edit.ID && m.Chat.ID == edit.Chat.ID && r.Verdict.Passed() {
+			r = new(*r)
+			r.Event.Message = &edit
+			c.platform.env.Store.SaveEvent(r)
+		}
+		return r
+	}
+	for i, r := range c.held {
+		c.held[i] = amended(r)
+	}
+	c.platform.revise(c.key, func(d *store.Delivery) *store.Record { return amended(d.Record) })
+}
+
+// report counts and logs a verdict.
+func (pl *platform) report(r *store.Record, v gate.Verdict, took time.Duration) {
+	fields := []any{"chat", r.Conversation, "id", r.Event.Message.ID, "action", v.Action, "reason", v.Reason}
 	if v.Agent != "" {
 		fields = append(fields, "agent", v.Agent)
 	}
+	own := *cmp.Or(v.Shadow, &v)
 	if v.Shadow != nil {
-		v = *v.Shadow
-		fields = append(fields, "would", v.Action, "because", v.Reason)
+		fields = append(fields, "would", own.Action, "because", own.Reason)
 	}
-	if v.Scores != nil {
-		fields = append(fields, "p_reply", float64(int(v.Scores.Reply*1000))/1000)
+	if own.Scores != nil {
+		fields = append(fields, "p_reply", float64(int(own.Scores.Reply*1000))/1000)
 	}
-	c.log.Info("verdict", fields...)
-
-	c.outages.noteVerdict(in, v)
-	if v.Reason == gate.ReasonNeedsReply && !v.Joined {
-		c.chats.addUninvited(c.chats.home(r.Event.Chat), r.Arrived)
+	if !v.HeldUntil.IsZero() {
+		pl.env.Log.Info("held for a person to answer", fields...) // it counts when it is settled
+		return
 	}
+	pl.pipeline.observer.Judged(v, took)
+	pl.env.Log.Info("verdict", fields...)
 }
 
-// dispatch stores the records' verdicts, and hands each record to its agent and
-// to the proxy's feed as they say. resend is a message that the proxied
-// assistant is to get in the first record's place.
-func (c *conversation) dispatch(settings Settings, policy gate.Policy, records []*store.Record, resend *store.Record) {
-	items := make([]*proxy.Item, len(records))
-	var deliveries []store.Delivery
-	for i, r := range records {
-		r.State, r.Agent = store.Done, ""
-		if r.Verdict.Passed() && r.Verdict.Agent != settings.Config.Proxy() {
-			r.State, r.Agent = store.Waiting, r.Verdict.Agent
-			c.draft(r.Agent, r.Entry(), policy.Settle)
-		}
-		d := store.Delivery{Seq: r.Seq, Platform: r.Platform}
-		if resend != nil {
-			items[i], d.Resend = &proxy.Item{Seq: r.Seq, Event: r.Event, Wake: true, Resend: &resend.Event}, resend.Seq
-		} else {
-			items[i] = forProxy(settings, r)
-		}
-		if items[i] != nil {
-			d.Wake = items[i].Wake
-			deliveries = append(deliveries, d)
-		}
-	}
-	judged := records
-	if resend != nil {
-		judged = append(slices.Clip(records), resend) // in one commit with its delivery
-	}
-	c.store.SaveVerdicts(judged, deliveries)
-	for i, r := range records {
-		c.platform.feed.resolve(r.Seq, items[i])
+// noteVerdict keeps track of outages and of the hourly cap.
+func (p *Pipeline) noteVerdict(in gate.Input, v gate.Verdict) {
+	v = *cmp.Or(v.Shadow, &v)
+	p.outages.noteVerdict(in, v)
+	if v.Reason == gate.ReasonNeedsReply && !v.Joined {
+		p.chats.addUninvited(p.chats.home(in.Messages[0].Chat), in.Arrived)
 	}
 }

@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"log/slog"
 	"maps"
@@ -63,20 +64,27 @@ func (o *outages) noteVerdict(in gate.Input, v gate.Verdict) {
 	case v.Cause == noHistory:
 		o.fail(part{kind: "history"}, v.Detail, forwarding)
 	case v.Cause != "" && v.Scores != nil:
-		o.fail(part{"model", model}, describe(v), "the fallback is answering")
+		o.fail(part{"model", model}, describe(v.Cause, v.Detail), "the fallback is answering")
 	case v.Cause != "":
-		o.fail(part{"model", model}, describe(v), forwarding)
+		o.fail(part{"model", model}, describe(v.Cause, v.Detail), forwarding)
 	case v.Scores != nil:
 		o.recover(part{"model", model})
 		o.recover(part{kind: "history"})
+	}
+	switch c := v.Confirmation; {
+	case c == nil, c.Cause == decision.UnsupportedInput, c.Cause == decision.Loading:
+	case c.Cause != "":
+		o.fail(part{"model", c.Model}, describe(c.Cause, c.Detail), "guesses are passing unconfirmed")
+	default:
+		o.recover(part{"model", c.Model})
 	}
 	if in.Messages[0].Transcript != "" {
 		o.recover(part{kind: "transcription"})
 	}
 }
 
-func describe(v gate.Verdict) string {
-	return strings.TrimSuffix(string(v.Cause)+": "+v.Detail, ": ")
+func describe(cause decision.Cause, detail string) string {
+	return strings.TrimSuffix(string(cause)+": "+detail, ": ")
 }
 
 func (o *outages) noteAgent(name string, err error) {
@@ -155,9 +163,9 @@ func (o *outages) current() (parts []string) {
 func (p *Pipeline) tellOwners(text string) {
 	for _, owner := range p.Settings().Config.Owners {
 		if pl := p.platforms[owner.Platform]; pl != nil {
-			p.spawn(func() {
-				if p.await(pl) {
-					p.tell(pl, channels.Post{Chat: channels.Chat{Platform: pl.name, Private: true}, UserID: owner.UserID, Text: text})
+			p.spawn(func(ctx context.Context) {
+				if pl.await() {
+					pl.env.Tell(ctx, channels.Post{Chat: channels.Chat{Platform: pl.name, Private: true}, UserID: owner.UserID, Text: text})
 				}
 			})
 		}

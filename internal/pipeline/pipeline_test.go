@@ -111,26 +111,15 @@ func TestContextIsShownOnceWhereverItWasKept(t *testing.T) {
 			inChat(t, bridged+atOnce, func(c *chat) { checkContext(c, between) })
 		})
 	}
-	t.Run("shelved", func(t *testing.T) {
+	t.Run("crowded out", func(t *testing.T) {
 		inChat(t, bridged+atOnce, func(c *chat) {
-			for topic := range 26 { // of falling size, so that they leave no room for another
-				c.say("vera", strings.Repeat("a", 1<<(22-topic/2)), inTopic(topic+1))
-			}
-			checkContext(c, func(*chat) {})
+			checkContext(c, func(c *chat) {
+				for topic := range 4 {
+					c.say("vera", strings.Repeat(" ", 4<<20), inTopic(topic+1))
+				}
+				time.Sleep(time.Second)
+			})
 		})
-	})
-}
-
-func TestAHistoryTooLargeForTheShelfLosesNothing(t *testing.T) {
-	inChat(t, bridged+atOnce, func(c *chat) {
-		c.think = time.Minute
-		c.say("vera", strings.Repeat("a", 2<<20))
-		c.say("lera", "task 1")
-		time.Sleep(c.think + time.Millisecond) // the answer is posted, and would not be stored yet
-		c.say("lera", "task 2")
-		if seen := c.finish()[1].Seen; len(seen) != 3 || seen[2].Text != "Done." {
-			t.Errorf("the agent was shown %d messages, and not its own answer", len(seen))
-		}
 	})
 }
 

@@ -9,16 +9,18 @@ import (
 )
 
 // Policy returns what the config sets for a conversation, under any id that it has had.
-func (p *Pipeline) Policy(chat channels.Chat) gate.Policy { return p.policy(p.Settings(), chat) }
-
-func (p *Pipeline) policy(settings Settings, chat channels.Chat) gate.Policy {
-	return settings.Config.Policy(p.chats.ids(chat)...)
+func (p *Pipeline) Policy(chat channels.Chat) gate.Policy {
+	return p.Settings().Config.Policy(p.chats.ids(chat)...)
 }
 
-// MutedUntil returns when a chat's mute ends, which may be in the past.
-func (p *Pipeline) MutedUntil(chat channels.Chat) time.Time {
-	return p.chats.mutedUntil(p.chats.home(chat))
+// MutedUntil returns when a conversation's mute or hush ends, which may be in
+// the past, and whether it is a hush.
+func (p *Pipeline) MutedUntil(chat channels.Chat) (until time.Time, hushed bool) {
+	return p.chats.mutedUntil(chat)
 }
+
+// Unmute ends a conversation's mute or hush.
+func (p *Pipeline) Unmute(chat channels.Chat) { p.chats.unmute(chat) }
 
 // Circumstances returns the gate's input for a message that arrives in a chat
 // now, but for the message, its history and the bot's own names.
@@ -27,15 +29,12 @@ func (p *Pipeline) Circumstances(ctx context.Context, chat channels.Chat, now ti
 }
 
 func (p *Pipeline) circumstances(ctx context.Context, settings Settings, chat channels.Chat, now time.Time) gate.Input {
-	home := p.chats.home(chat)
-	in := gate.Input{
-		Arrived: now,
-		Policy:  p.policy(settings, chat),
-		Muted:   p.chats.mutedUntil(home).After(now),
-		Down:    p.outages.agentsDown(),
+	in := gate.Input{Arrived: now, Policy: settings.Config.Policy(p.chats.ids(chat)...), Down: p.outages.agentsDown()}
+	if until, hushed := p.chats.mutedUntil(chat); until.After(now) {
+		in.Muted, in.Hushed, in.MutedUntil = true, hushed, until
 	}
 	if in.Policy.UninvitedPerHour > 0 {
-		in.Uninvited = p.chats.countUninvited(ctx, home, now)
+		in.Uninvited = p.chats.countUninvited(ctx, p.chats.home(chat), now)
 	}
 	return in
 }

@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"gatebot/gate"
+	"gatebot/internal/store"
 )
 
 const (
@@ -25,11 +25,7 @@ func (p *Pipeline) housekeep() {
 			expired = time.Now()
 			p.expire(expired.Add(-retention))
 		}
-		p.watchProxy()
-		p.mu.Lock()
-		p.conversations.evict(time.Now())
-		p.mu.Unlock()
-
+		p.watchQueues()
 		select {
 		case <-time.After(housekeepEvery):
 		case <-p.stopping.Done():
@@ -38,50 +34,50 @@ func (p *Pipeline) housekeep() {
 	}
 }
 
+func (p *Pipeline) trimHistories() {
+	for {
+		select {
+		case <-p.histories.Full:
+		case <-time.After(time.Minute):
+		case <-p.stopping.Done():
+			return
+		}
+		p.histories.Trim(p.stopping)
+	}
+}
+
 func (p *Pipeline) expire(before time.Time) {
 	events, err := p.store.Expire(p.stopping, before)
 	if err != nil && p.stopping.Err() == nil {
 		p.log.Warn("cannot erase expired messages", "error", err)
 	}
-	for _, pl := range p.platforms {
-		pl.feed.discard(func(s *slot) bool { return s.ready && s.arrived.Before(before) })
-	}
 	if events == 0 {
 		return
 	}
 	p.log.Info("erased expired messages", "events", events)
-	p.editHistories(func(c *conversation) {
-		c.history = slices.DeleteFunc(c.history, func(e *gate.Entry) bool { return e.Arrived.Before(before) })
-	})
-}
-
-func (p *Pipeline) watchProxy() {
-	name := p.Settings().Config.Proxy()
-	if name == "" {
-		return
-	}
-	var err error
+	p.histories.Expire(before)
 	for _, pl := range p.platforms {
-		if _, stalled := pl.feed.state(); stalled > proxyPatience {
-			err = fmt.Errorf("it has not fetched its %s messages for %s", pl.name, stalled.Round(time.Minute))
+		for _, q := range pl.queues {
+			q.Revise("", func(d *store.Delivery) *store.Record {
+				if d.Arrived.Before(before) {
+					return nil
+				}
+				return d.Record
+			})
 		}
 	}
-	p.outages.noteAgent(name, err)
 }
 
-// editHistories has each conversation in memory run edit before its next
-// message. The others will read the store again.
-func (p *Pipeline) editHistories(edit func(*conversation)) {
-	p.conversations.shelf.Clear()
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.conversations.evict(time.Now().Add(maxIdle))
-	for _, c := range p.conversations.byKey {
-		c.tasks = append(c.tasks, func() {
-			c.unshelve()
-			edit(c)
-		})
-		c.poke()
+// watchQueues notices a proxied assistant that has stopped fetching.
+func (p *Pipeline) watchQueues() {
+	for _, agent := range p.Settings().Config.Proxied() {
+		var err error
+		for _, pl := range p.platforms {
+			if stalled := pl.queues[agent].Stalled(); stalled > proxyPatience {
+				err = fmt.Errorf("it has not fetched its %s messages for %s", pl.name, stalled.Round(time.Minute))
+			}
+		}
+		p.outages.noteAgent(agent, err)
 	}
 }
 
@@ -98,35 +94,26 @@ type Status struct {
 	// Down lists what is failing, such as "agent main" or "model builtin".
 	Down []string
 	// Backlog counts the messages that wait for the gate or an HTTP agent, and
-	// Feed the events that wait for the proxied assistant.
+	// Feed the events that wait for proxied assistants.
 	Backlog, Feed int
 }
 
 // Status returns how the pipeline is doing.
 func (p *Pipeline) Status() Status {
-	status := Status{Down: p.outages.current(), Backlog: int(p.backlog.Load())}
+	status := Status{Down: p.outages.current(), Backlog: p.backlog()}
 	var problems []error
+	if status.Backlog >= maxBacklog {
+		problems = append(problems, fmt.Errorf("receiving is paused: %w", errBacklogFull))
+	}
 	if err := p.store.Err(); err != nil {
 		problems = append(problems, fmt.Errorf("the database cannot be written: %w", err))
 	}
 	for _, pl := range p.platforms {
-		length, _ := pl.feed.state()
-		status.Feed += length
+		for _, q := range pl.queues {
+			status.Feed += q.Len()
+		}
 		problems = append(problems, pl.problem())
 	}
 	status.Problem = errors.Join(problems...)
 	return status
-}
-
-func (pl *platform) problem() error {
-	if err := pl.failure.Load(); err != nil {
-		return fmt.Errorf("%s has stopped: %w", pl.name, *err)
-	}
-	if !pl.isReady() {
-		return fmt.Errorf("%s is not connected yet", pl.name)
-	}
-	if c, ok := pl.Channel.(interface{ Problem() error }); ok {
-		return c.Problem()
-	}
-	return nil
 }

@@ -13,7 +13,7 @@ import (
 const noTranscript decision.Cause = "transcription"
 
 // transcribe fills in what a person's voice note says, or says why it could not.
-func (c *conversation) transcribe(settings Settings, seq int64, m *channels.Message) *decision.Unavailable {
+func (pl *platform) transcribe(ctx context.Context, settings Settings, seq int64, m *channels.Message) *decision.Unavailable {
 	i := slices.IndexFunc(m.Media, func(media channels.Media) bool { return media.Kind == channels.Voice })
 	if i < 0 || settings.Transcriber == nil || m.Transcript != "" || m.Sender.Role != channels.Person || !m.Edited.IsZero() {
 		return nil
@@ -21,19 +21,19 @@ func (c *conversation) transcribe(settings Settings, seq int64, m *channels.Mess
 	if size := m.Media[i].Size; size > settings.Config.Transcribe.MaxBytes {
 		return &decision.Unavailable{Cause: decision.UnsupportedInput, Detail: fmt.Sprintf("the voice note has %d bytes, which is over transcribe.max_mb", size)}
 	}
-	transcript, err := c.listen(settings, m.Media[i])
+	transcript, err := pl.listen(ctx, settings, m.Media[i])
 	if err != nil {
 		return &decision.Unavailable{Cause: noTranscript, Detail: err.Error()}
 	}
 	m.Transcript = transcript
-	c.store.SaveTranscript(seq, transcript)
+	pl.env.Store.SaveTranscript(seq, transcript)
 	return nil
 }
 
-func (c *conversation) listen(settings Settings, note channels.Media) (string, error) {
-	ctx, cancel := context.WithTimeout(c.ctx, settings.Config.Transcribe.Timeout)
+func (pl *platform) listen(ctx context.Context, settings Settings, note channels.Media) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, settings.Config.Transcribe.Timeout)
 	defer cancel()
-	audio, err := c.platform.Open(ctx, note)
+	audio, err := pl.env.Channel.Open(ctx, note)
 	if err != nil {
 		return "", fmt.Errorf("cannot download the voice note: %w", err)
 	}

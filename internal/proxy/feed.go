@@ -5,12 +5,14 @@ package proxy
 
 import (
 	"context"
+	"time"
 
 	"gatebot/channels"
 )
 
-// A Feed is one platform's event log as the proxied assistant may see it: in
-// order, with what is withheld already left out. It survives restarts.
+// A Feed is what one proxied assistant may see of one platform's events. They
+// come in the order that they were decided on, which within a conversation is
+// the order of their arrival. It survives restarts.
 type Feed interface {
 	// Next returns up to limit unconfirmed items whose Seq is above after. It
 	// waits until there is one, and returns nil when ctx ends. With a ctx that has
@@ -24,6 +26,35 @@ type Feed interface {
 	// Said records a message that the assistant sent, or edited if m.Edited is
 	// set, as context for the gate.
 	Said(m channels.Message)
+
+	// Number stores the ids under which items are handed out, by their Seq, and
+	// returns once they are on disk. LastNumber returns the last of them, or 0.
+	Number(ids map[int64]int64)
+	LastNumber() int64
+
+	// Subscribe stores the kinds of event that the assistant asks for. Subscribed
+	// returns them, or nil if it never said.
+	Subscribe(kinds []string)
+	Subscribed() []string
+
+	// Requests returns the recent messages of a conversation that the assistant
+	// was woken for, oldest first.
+	Requests(chat channels.Chat) []Request
+
+	// Declined records that the assistant had nothing to add to a message.
+	Declined(chat channels.Chat, messageID string)
+}
+
+// A Request is a message that woke the assistant.
+type Request struct {
+	ID string
+	// Time is when it reached gatebot.
+	Time time.Time
+	// Guess is as in Item.
+	Guess bool
+	// Answered says that the assistant has replied to it, or has since posted
+	// something that is no reply.
+	Answered, Declined bool
 }
 
 // An Item is an event to deliver.
@@ -35,6 +66,12 @@ type Item struct {
 	// marked, if the assistant is in mention-only mode, and an edit is to arrive
 	// as a new message.
 	Wake bool
+	// Guess says that nobody addressed the assistant, and that it may decline.
+	Guess bool
+	// Overtook counts the earlier events that were still undecided when this one
+	// was queued. Number is the id that it was handed out under, or 0.
+	Overtook int
+	Number   int64
 	// Resend, if set, is an earlier message's event, which an owner has said was
 	// wrongly dropped. It is to be delivered as a new message in Event's place.
 	Resend *channels.Event

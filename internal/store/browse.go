@@ -54,20 +54,20 @@ func (r *Reader) LabelsBetween(ctx context.Context, from, to int64) (map[int64]g
 // A Silence is why a message that passed has no answer.
 type Silence struct {
 	Seq int64
-	// Unfetched says that the proxied assistant has yet to take the message.
-	Unfetched bool
-	// Agent had it, and either failed with Error or chose to say nothing.
+	// Waiting says that Agent has yet to take or answer the message.
+	Waiting bool
+	// Otherwise Agent had it, and either failed with Error or chose to say nothing.
 	Agent, Error string
 }
 
 // Silences returns those of the messages from one Seq to another, oldest first.
 func (r *Reader) Silences(ctx context.Context, from, to int64) ([]Silence, error) {
 	return all(ctx, r, func(rows *sql.Rows) (s Silence, err error) {
-		err = rows.Scan(&s.Seq, &s.Unfetched, &s.Agent, &s.Error)
+		err = rows.Scan(&s.Seq, &s.Waiting, &s.Agent, &s.Error)
 		return s, err
 	}, `SELECT m.value, 0, agent, coalesce(error, '') FROM turns, json_each(turns.messages) m
 			WHERE through >= ?1 AND finished IS NOT NULL AND (error IS NOT NULL OR sent = 0) AND m.value BETWEEN ?1 AND ?2
-		UNION ALL SELECT seq, 1, '', '' FROM feed WHERE wake AND seq BETWEEN ?1 AND ?2`, from, to)
+		UNION ALL SELECT seq, 1, agent, '' FROM deliveries WHERE wake AND seq BETWEEN ?1 AND ?2`, from, to)
 }
 
 // A Tally counts the new messages of one stretch of time by the gate's own

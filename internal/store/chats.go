@@ -28,7 +28,7 @@ func (s *Store) SaveIdentity(platform string, me channels.Identity) {
 func (s *Store) RetireBot(platform string) {
 	s.queue(
 		write{"UPDATE events SET key = 'retired ' || seq, edit_of = 'retired ' || edit_of WHERE platform = ?", []any{platform}},
-		write{"DELETE FROM feed WHERE platform = ?", []any{platform}},
+		write{"DELETE FROM clients WHERE platform = ?", []any{platform}},
 		write{"DELETE FROM accounts WHERE platform = ?", []any{platform}})
 }
 
@@ -82,6 +82,16 @@ func (s *Store) SaveMute(chat string, until time.Time) {
 // Mutes returns until when each chat is muted, by its key.
 func (r *Reader) Mutes(ctx context.Context) (map[string]time.Time, error) {
 	return byChat(ctx, r, "SELECT chat, until FROM mutes", func(nanos int64) time.Time { return time.Unix(0, nanos) })
+}
+
+// SaveHush stores until when a conversation is hushed. A past time ends that.
+func (s *Store) SaveHush(conversation string, until time.Time) {
+	s.queue(write{"INSERT OR REPLACE INTO hushes (conversation, until) VALUES (?, ?)", []any{conversation, until.UnixNano()}})
+}
+
+// Hushes returns until when each conversation is hushed.
+func (r *Reader) Hushes(ctx context.Context) (map[string]time.Time, error) {
+	return byChat(ctx, r, "SELECT conversation, until FROM hushes", func(nanos int64) time.Time { return time.Unix(0, nanos) })
 }
 
 func byChat[Stored, V any](ctx context.Context, r *Reader, query string, convert func(Stored) V) (map[string]V, error) {

@@ -25,7 +25,8 @@ type Record struct {
 	// Verdict is zero until the message is judged.
 	Verdict gate.Verdict
 	State   State
-	// Agent is the HTTP agent that the message waits for, or that has had it.
+	// Agent is the HTTP agent that has had the message. For an event that is no
+	// message, it is the one proxied assistant that is to get it, or "" for all.
 	Agent string
 	// Through is the last Seq that Agent saw in this message's turn.
 	Through int64
@@ -38,7 +39,7 @@ type State int
 const (
 	Done State = iota
 	Unjudged
-	Waiting
+	Held // a pass that waits for a person to answer
 )
 
 // Entry returns the record's message as the gate knows it.
@@ -50,44 +51,47 @@ func (r *Record) Entry() *gate.Entry {
 // an edit can find it.
 func MessageKey(chat channels.Chat, id string) string { return "#" + chat.ID + "/" + id }
 
-// Append adds a record to the log.
-func (s *Store) Append(r *Record) { s.queueBulk(insertEvent(r)) }
+// EntryRecord returns an entry of a conversation's history as a record.
+func EntryRecord(conversation string, e *gate.Entry) *Record {
+	m := e.Message
+	return &Record{
+		Seq: e.Seq, Platform: m.Chat.Platform, Conversation: conversation, Arrived: e.Arrived, Verdict: e.Verdict,
+		Event: channels.Event{Chat: m.Chat, UserID: m.Sender.ID, Message: &m},
+	}
+}
 
-func insertEvent(r *Record) write {
-	var message, verdict, editOf any
+// Append adds a record to the log.
+func (s *Store) Append(r *Record) {
+	var message, editOf any
 	if m := r.Event.Message; m != nil {
 		message = toJSON(m)
 		if !m.Edited.IsZero() {
 			editOf = MessageKey(m.Chat, m.ID)
 		}
-		if r.State != Unjudged {
-			verdict = toJSON(r.Verdict)
-		}
 	}
-	return write{`INSERT OR IGNORE INTO events
-		(seq, platform, key, edit_of, kind, conversation, user, arrived, state, verdict, message, raw)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+	s.queueBulk(write{`INSERT OR IGNORE INTO events
+		(seq, platform, key, edit_of, kind, conversation, user, arrived, state, agent, verdict, message, raw)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 		[]any{r.Seq, r.Platform, r.Event.Key, editOf, r.Event.Kind, r.Conversation, r.Event.UserID,
-			r.Arrived.UnixNano(), int64(r.State), verdict, message, r.Event.Raw}}
+			r.Arrived.UnixNano(), int64(r.State), r.Agent, verdictJSON(r), message, r.Event.Raw}})
 }
 
-// SaveVerdicts stores each record's Verdict, State and Agent, together with
-// what they add to the proxy's feed.
-func (s *Store) SaveVerdicts(records []*Record, deliveries []Delivery) {
-	var writes []write
-	for _, r := range records {
-		writes = append(writes, write{"UPDATE events SET verdict = ?, state = ?, agent = ? WHERE seq = ?",
-			[]any{toJSON(r.Verdict), int64(r.State), r.Agent, r.Seq}})
+// verdictJSON is NULL for all but a message that has been judged.
+func verdictJSON(r *Record) any {
+	if r.Event.Message == nil || r.State == Unjudged {
+		return nil
 	}
-	for _, d := range deliveries {
-		writes = append(writes, insertDelivery(d))
-	}
-	s.queue(writes...)
+	return toJSON(r.Verdict)
 }
 
-// Reassign has a waiting message wait for another agent.
-func (s *Store) Reassign(seq int64, agent string) {
-	s.queue(write{"UPDATE events SET agent = ? WHERE seq = ?", []any{agent, seq}})
+// SaveOutcome stores what an agent made of a message.
+func (s *Store) SaveOutcome(seq int64, outcome gate.Outcome) {
+	s.queue(write{"UPDATE events SET verdict = json_set(verdict, '$.outcome', ?) WHERE seq = ?", []any{string(outcome), seq}})
+}
+
+// SaveEvent replaces a record's message and raw event.
+func (s *Store) SaveEvent(r *Record) {
+	s.queue(write{"UPDATE events SET message = ?, raw = ? WHERE seq = ? AND kind != ?", []any{toJSON(r.Event.Message), r.Event.Raw, r.Seq, KindDeleted}})
 }
 
 // SaveTranscript stores what a voice note says.
@@ -99,6 +103,11 @@ func (s *Store) SaveTranscript(seq int64, transcript string) {
 func (s *Store) SaveText(m channels.Message) {
 	s.queue(write{"UPDATE events SET message = json_set(message, '$.text', ?) WHERE key = ? AND platform = ?",
 		[]any{m.Text, MessageKey(m.Chat, m.ID), m.Chat.Platform}})
+}
+
+// LastMessage returns the last message of a conversation, or nil.
+func (r *Reader) LastMessage(ctx context.Context, conversation string) (*Record, error) {
+	return first(ctx, r, scanRecord, selectLean+" WHERE conversation = ? AND message IS NOT NULL ORDER BY seq DESC LIMIT 1", conversation)
 }
 
 // LastSeq returns the highest Seq ever stored.
@@ -117,7 +126,7 @@ func (r *Reader) Record(ctx context.Context, seq int64) (*Record, error) {
 	return first(ctx, r, scanRecord, selectRaw+" WHERE seq = ?", seq)
 }
 
-// Unfinished returns the records that wait for the gate or an agent, in order.
+// Unfinished returns the records that wait for the gate or are held, in order.
 func (r *Reader) Unfinished(ctx context.Context) ([]*Record, error) {
 	return all(ctx, r, scanRecord, selectRaw+" WHERE state != 0 ORDER BY seq")
 }
@@ -165,7 +174,9 @@ func (r *Reader) Uninvited(ctx context.Context, chat string, since time.Time) ([
 func History(records []*Record) gate.History {
 	var h gate.History
 	for _, r := range records {
-		h = h.Add(r.Entry())
+		if r.Event.Kind != KindDeleted {
+			h = h.Add(r.Entry())
+		}
 	}
 	return h
 }

@@ -31,6 +31,16 @@ func TestEveryReleasedFormatOpensWhole(t *testing.T) {
 		}
 		old := t.TempDir()
 		copyFile(t, fixture, filepath.Join(old, FileName))
+		reader, err := OpenReadOnly(t.Context(), old) // as replay and eval do, before any upgrade
+		must(t, err)
+		messages := 0
+		for _, err := range reader.Messages(t.Context()) {
+			must(t, err)
+			messages++
+		}
+		if must(t, reader.Close()); messages != 3 {
+			t.Errorf("%s has %d judged messages when read only", fixture, messages)
+		}
 		if diff := cmp.Diff(want, contents(t, open(t, old))); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", fixture, diff)
 		}
@@ -54,7 +64,7 @@ func fill(t *testing.T, s *Store) {
 		ReplyTo: &channels.Quote{ID: "1", Sender: sender, Text: "hi", Media: media}, Tagged: true, Mentions: []string{"boris"},
 		Command: &channels.Command{Name: "ask", Args: "now", Foreign: true}, Forwarded: true, Edited: noon.Add(1),
 	}
-	full.State, full.Agent = Waiting, "fast"
+	full.Agent = "fast"
 	full.Verdict = gate.Verdict{
 		Action: gate.Route, Reason: gate.ReasonNeedsReply, Agent: "fast", Joined: true, Cause: "deadline", Detail: "slow", Rubric: "1",
 		Scores: &gate.Scores{Model: "builtin", Reply: 0.9, QuickFact: 0.7, AgentTeam: 0.2, NotForBot: 0.1},
@@ -62,17 +72,22 @@ func fill(t *testing.T, s *Store) {
 	}
 	unjudged := dropped(3, family, "8", "and this")
 	unjudged.State = Unjudged
-	for _, r := range []*Record{dropped(1, topic, "7", "hi"), full, unjudged, dropped(4, family, "8", "answered")} {
+	first, answered := dropped(1, topic, "7", "hi"), dropped(4, family, "8", "answered")
+	for _, r := range []*Record{first, full, unjudged, answered} {
 		s.Append(r)
 	}
-	s.SaveVerdicts([]*Record{full}, []Delivery{{Seq: 2, Platform: "discord", Wake: true, Resend: 1}})
+	s.Dispatch([]*Record{full}, []*Delivery{
+		{Position: 2, Record: first, Wake: true, Carrier: full},
+		{Position: 3, Agent: "fast", Record: full, Wake: true},
+	})
 
 	done := &Turn{ID: 1, Key: "done", Conversation: family.Key(), Agent: "main", Messages: []int64{4}, Through: 4, Started: noon, Answer: new("")}
 	running := &Turn{ID: 2, Key: "open", Conversation: topic.Key(), Agent: "fast", Messages: []int64{2}, Through: 2, Started: noon, Answer: new("Да."), Sent: 1}
 	s.StartTurn(done)
-	s.FinishTurn(done, nil)
+	s.FinishTurn(done, nil, []*Delivery{{Record: answered}})
 	s.StartTurn(running)
-	s.SaveProgress(running)
+	s.SaveAnswer(running)
+	s.SaveSent(running)
 	s.SaveIdentity("discord", channels.Identity{ID: "9", Name: "Ася", Handle: "asya_bot"})
 	s.SaveCursor("discord", "99")
 	s.SaveMove("telegram:-100", "-1")
@@ -93,7 +108,7 @@ func contents(t *testing.T, s *Store) map[string]any {
 	}
 	keep("last seq")(s.LastSeq(ctx))
 	keep("turns")(s.OpenTurns(ctx))
-	keep("feed")(s.Deliveries(ctx))
+	keep("deliveries")(s.Deliveries(ctx))
 	keep("accounts")(s.Accounts(ctx))
 	keep("moves")(s.Moves(ctx))
 	keep("mutes")(s.Mutes(ctx))

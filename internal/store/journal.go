@@ -91,6 +91,9 @@ func (j *journal) queue(writes ...write) { j.queueWithin(maxBacklog, writes) }
 func (j *journal) queueBulk(writes ...write) { j.queueWithin(maxBacklog*3/4, writes) }
 
 func (j *journal) queueWithin(limit int, writes []write) {
+	if len(writes) == 0 {
+		return
+	}
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	size := 0

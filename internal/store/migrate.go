@@ -32,7 +32,7 @@ func formatVersion(ctx context.Context, db *pool) (int, error) {
 	return version, nil
 }
 
-func migrate(ctx context.Context, db *pool) error {
+func migrate(ctx context.Context, db *pool, to int) error {
 	version, err := formatVersion(ctx, db)
 	if err != nil {
 		return err
@@ -40,7 +40,7 @@ func migrate(ctx context.Context, db *pool) error {
 	if _, err := db.ExecContext(ctx, "PRAGMA journal_mode = WAL"); err != nil {
 		return err
 	}
-	for _, name := range migrations()[version:] {
+	for _, name := range migrations()[version:to] {
 		version++
 		script, err := migrationFiles.ReadFile(name)
 		if err != nil {

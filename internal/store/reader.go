@@ -20,7 +20,8 @@ type Reader struct {
 	failed func(error)
 }
 
-// OpenReadOnly opens a database, or the one in a data folder.
+// OpenReadOnly opens a database, or the one in a data folder. It is not
+// upgraded: events, labels and accounts are read alike in every format.
 func OpenReadOnly(ctx context.Context, path string) (*Reader, error) {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		path = filepath.Join(path, FileName)
@@ -34,8 +35,6 @@ func OpenReadOnly(ctx context.Context, path string) (*Reader, error) {
 	case err != nil:
 	case version == 0:
 		err = errors.New("this is not a gatebot database")
-	case version < len(migrations()):
-		err = errors.New("an older gatebot wrote this database; start `gatebot run` once to upgrade it")
 	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), db.Close())

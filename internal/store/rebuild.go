@@ -1,10 +1,12 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -33,7 +35,8 @@ func rebuild(ctx context.Context, path string, cause error, log *slog.Logger) er
 	for _, suffix := range sideFiles {
 		_ = os.Remove(fresh + suffix) // left by a try that failed
 	}
-	db, err := openWriter(ctx, fresh)
+	// Rows are copied in the format that they have. Opening the copy upgrades it.
+	db, err := openWriter(ctx, fresh, damagedVersion(ctx, path))
 	if err != nil {
 		return err
 	}
@@ -46,6 +49,14 @@ func rebuild(ctx context.Context, path string, cause error, log *slog.Logger) er
 	log.Error("the database was damaged, and is rebuilt from what could be read; the old file is kept for as long as retention says",
 		"error", cause, "kept_as", aside)
 	return moveDatabase(fresh, path)
+}
+
+// damagedVersion returns a damaged database's format, or the latest if it cannot tell.
+func damagedVersion(ctx context.Context, path string) int {
+	db := connect(path, 1, url.Values{"mode": {"ro"}})
+	defer db.Close()
+	version, _ := formatVersion(ctx, db)
+	return cmp.Or(version, len(migrations()))
 }
 
 // salvage copies every row that it can reach. Its error is db's own, such as a full disk.
@@ -61,7 +72,10 @@ func salvage(ctx context.Context, db *pool, damaged string) error {
 	if !try("ATTACH ? AS old", damaged) {
 		return failure
 	}
-	for _, table := range []string{"accounts", "moves", "mutes", "feed"} {
+	var tables string
+	_ = db.QueryRowContext(ctx, `SELECT group_concat(name, ' ') FROM main.sqlite_schema
+		WHERE type = 'table' AND name NOT IN ('events', 'labels', 'turns', 'sqlite_sequence')`).Scan(&tables)
+	for table := range strings.FieldsSeq(tables) {
 		try("INSERT OR IGNORE INTO main." + table + " SELECT * FROM old." + table)
 	}
 	try("INSERT OR IGNORE INTO main.turns SELECT * FROM old.turns WHERE finished IS NULL AND json_valid(messages)")

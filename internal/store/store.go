@@ -62,7 +62,7 @@ func Open(ctx context.Context, dir string, log *slog.Logger) (*Store, error) {
 }
 
 func (s *Store) connect(ctx context.Context) error {
-	writer, err := openWriter(ctx, s.path)
+	writer, err := openWriter(ctx, s.path, len(migrations()))
 	if err == nil {
 		s.writer.Store(writer)
 		s.db.Store(connect(s.path, readers, url.Values{"_pragma": {"cache_size(-1000)"}}))
@@ -91,7 +91,8 @@ func (s *Store) Close() error {
 	return errors.Join(s.close(), s.disconnect(), s.lock.Unlock())
 }
 
-func openWriter(ctx context.Context, path string) (*pool, error) {
+// openWriter opens a database, and upgrades it to a format.
+func openWriter(ctx context.Context, path string, version int) (*pool, error) {
 	// SQLite gives its side files the mode of this one.
 	f, err := os.OpenFile(path, os.O_CREATE|os.O_RDWR, 0o600)
 	if err != nil {
@@ -111,7 +112,7 @@ func openWriter(ctx context.Context, path string) (*pool, error) {
 			"journal_size_limit(33554432)",
 		},
 	})
-	if err := migrate(ctx, db); err != nil {
+	if err := migrate(ctx, db, version); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
 	return db, nil

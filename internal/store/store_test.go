@@ -76,12 +76,13 @@ func TestUnfinishedWorkSurvivesReopening(t *testing.T) {
 	waiting.State, unjudged.State, unjudged.Verdict = Unjudged, Unjudged, gate.Verdict{}
 	s.Append(waiting)
 	s.Append(unjudged)
-	waiting.State, waiting.Agent = Waiting, "main"
+	waiting.State = Held
 	waiting.Verdict = gate.Verdict{Action: gate.Forward, Reason: gate.ReasonDirect, Agent: "main", Scores: &gate.Scores{Reply: 0.5}}
-	s.SaveVerdicts([]*Record{waiting}, nil)
+	s.Dispatch([]*Record{waiting}, nil)
 	turn := &Turn{ID: 1, Key: "k", Conversation: family.Key(), Agent: "main", Messages: []int64{1}, Through: 1, Started: noon, Answer: new("sunny"), Sent: 1}
 	s.StartTurn(turn)
-	s.SaveProgress(turn)
+	s.SaveAnswer(turn)
+	s.SaveSent(turn)
 	must(t, s.Close())
 
 	s = open(t, dir)
@@ -197,6 +198,48 @@ func TestExpireRemovesTextButKeepsLabels(t *testing.T) {
 	}
 }
 
+func TestEventsDatedInTheFutureDoNotStopExpiry(t *testing.T) {
+	s := open(t, t.TempDir())
+	for seq := int64(1); seq <= 300; seq++ {
+		r := dropped(seq, family, "a", "hi")
+		if seq <= 250 {
+			r.Arrived = noon.AddDate(10, 0, 0)
+		}
+		s.Append(r)
+	}
+	must(t, s.Sync(t.Context()))
+	if n, err := s.Expire(t.Context(), noon.Add(24*time.Hour)); n != 50 || err != nil {
+		t.Errorf("expired %d, %v", n, err)
+	}
+}
+
+func TestErasingALongChatLetsOtherWritesIn(t *testing.T) {
+	s := open(t, t.TempDir())
+	const long = 20 * eraseStep
+	for seq := range int64(long) {
+		s.Append(dropped(seq+1, family, "a", "hi"))
+	}
+	erasure, err := s.PlanErasure(t.Context(), Subject{Chat: family.Key()})
+	must(t, err)
+	// The trigger counts what is left of the chat whenever a commit stores another message.
+	_, err = s.writer.Load().Exec(`CREATE TABLE seen (n);
+		CREATE TRIGGER count AFTER INSERT ON events BEGIN INSERT INTO seen SELECT count(*) FROM events WHERE user = 'a'; END`)
+	must(t, err)
+	erased := make(chan error, 1)
+	go func() {
+		_, err := s.Erase(t.Context(), erasure)
+		erased <- err
+	}()
+	for seq := int64(long + 1); len(erased) == 0; seq++ {
+		s.Append(dropped(seq, channels.Chat{Platform: "telegram", ID: "-2"}, "b", "hi"))
+		must(t, s.Sync(t.Context()))
+	}
+	must(t, <-erased)
+	if n, err := first(t.Context(), s.Reader, scanOne[int], "SELECT count(*) FROM seen WHERE n > 0 AND n < ?", long); n == 0 {
+		t.Errorf("no message was stored in the middle of the erasure: %v", err)
+	}
+}
+
 func TestForget(t *testing.T) {
 	topic := channels.Chat{Platform: "telegram", ID: "-1", Topic: "7"}
 	similar := channels.Chat{Platform: "telegram", ID: "-10"}
@@ -213,7 +256,8 @@ func TestForget(t *testing.T) {
 			s := open(t, dir)
 			reply := dropped(2, family, "b", "from-b")
 			reply.Event.Message.ReplyTo = &channels.Quote{ID: "1", Sender: channels.Sender{ID: "a"}, Text: "from-a"}
-			reply.Event.Raw = []byte(`{"message":{"reply_to_message":{"text":"from-a"}}}`)
+			deep := strings.Repeat("[", 1100) + strings.Repeat("]", 1100) // more than SQLite's JSON can take
+			reply.Event.Raw = []byte(`{"message":{"new":` + deep + `,"reply_to_message":{"text":"from-a"}}}`)
 			for _, r := range []*Record{
 				dropped(1, family, "a", "from-a"), reply, dropped(3, topic, "b", "in-topic"), dropped(4, similar, "b", "elsewhere"),
 				dropped(5, private, "a", "hello"), dropped(6, private, "bot", "told-a"),
@@ -223,7 +267,9 @@ func TestForget(t *testing.T) {
 			must(t, s.SetLabel(t.Context(), 1, gate.NotForBot))
 			must(t, s.SetLabel(t.Context(), 2, gate.QuickFact))
 
-			_, err := s.Forget(t.Context(), tc.subject)
+			erasure, err := s.PlanErasure(t.Context(), tc.subject)
+			must(t, err)
+			_, err = s.Erase(t.Context(), erasure)
 			must(t, err)
 			for _, text := range tc.gone {
 				if onDisk(t, dir, text) {

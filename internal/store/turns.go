@@ -31,35 +31,29 @@ func (s *Store) StartTurn(t *Turn) {
 		[]any{t.ID, t.Key, t.Conversation, t.Agent, toJSON(t.Messages), t.Through, t.Started.UnixNano()}})
 }
 
-// SaveProgress stores a turn's Answer and Sent.
-func (s *Store) SaveProgress(t *Turn) {
-	s.queue(write{"UPDATE turns SET answer = ?, sent = ? WHERE id = ?", []any{*t.Answer, t.Sent, t.ID}})
+// SaveAnswer stores a turn's Answer.
+func (s *Store) SaveAnswer(t *Turn) {
+	s.queue(write{"UPDATE turns SET answer = ? WHERE id = ?", []any{*t.Answer, t.ID}})
 }
 
-// FinishTurn closes a turn and its messages. failure is what went wrong, if anything.
-func (s *Store) FinishTurn(t *Turn, failure error) {
-	through := t.Through
-	if t.Answer == nil {
-		through = 0 // the agent may not have seen any of it
-	}
-	s.finishTurn(t, failure, Done, t.Agent, through)
+// SaveSent stores a turn's Sent.
+func (s *Store) SaveSent(t *Turn) {
+	s.queue(write{"UPDATE turns SET sent = ? WHERE id = ?", []any{t.Sent, t.ID}})
 }
 
-// HandOver closes a turn that failed, and has its messages wait for another agent.
-func (s *Store) HandOver(t *Turn, failure error, agent string) {
-	s.finishTurn(t, failure, Waiting, agent, 0)
-}
-
-func (s *Store) finishTurn(t *Turn, failure error, state State, agent string, through int64) {
+// FinishTurn closes a turn, together with the deliveries that end with it.
+// failure is what went wrong, if anything.
+func (s *Store) FinishTurn(t *Turn, failure error, ended []*Delivery) {
 	var text any
 	if failure != nil {
 		text = failure.Error()
 	}
-	writes := []write{{"UPDATE turns SET finished = ?, answer = NULL, sent = ?, error = ? WHERE id = ?",
-		[]any{time.Now().UnixNano(), t.Sent, text, t.ID}}}
-	for _, seq := range t.Messages {
-		writes = append(writes, write{"UPDATE events SET state = ?, agent = ?, through = ? WHERE seq = ?",
-			[]any{int64(state), agent, through, seq}})
+	writes := append(dequeue(ended), write{"UPDATE turns SET finished = ?, answer = NULL, sent = ?, error = ? WHERE id = ?",
+		[]any{time.Now().UnixNano(), t.Sent, text, t.ID}})
+	if t.Answer != nil { // otherwise the agent may not have seen any of it
+		for _, d := range ended {
+			writes = append(writes, write{"UPDATE events SET agent = ?, through = ? WHERE seq = ?", []any{t.Agent, t.Through, d.Seq}})
+		}
 	}
 	s.queue(writes...)
 }

@@ -21,6 +21,7 @@ type Metrics struct {
 	unavailable *prometheus.CounterVec
 	decisions   prometheus.Histogram
 	calls       *prometheus.HistogramVec
+	wakes       *prometheus.CounterVec
 	reloaded    prometheus.Gauge
 }
 
@@ -45,6 +46,9 @@ func New() *Metrics {
 			Name: "gatebot_agent_seconds", Help: "Time that an HTTP agent took over a turn.",
 			Buckets: prometheus.ExponentialBuckets(0.1, 2, 13),
 		}, []string{"agent", "outcome"}),
+		wakes: add.NewCounterVec(prometheus.CounterOpts{
+			Name: "gatebot_wakes_total", Help: "Wakings of an agent, by whether it was invited or a guess, and answered, declined or failed.",
+		}, []string{"agent", "kind", "outcome"}),
 		reloaded: add.NewGauge(prometheus.GaugeOpts{
 			Name: "gatebot_config_reload_ok", Help: "0 if the last reload was refused.",
 		}),
@@ -63,7 +67,7 @@ func (m *Metrics) Judged(v gate.Verdict, took time.Duration) {
 	if failed {
 		m.unavailable.WithLabelValues(string(v.Cause)).Inc()
 	}
-	if failed || v.Scores != nil {
+	if took > 0 && (failed || v.Scores != nil) {
 		m.decisions.Observe(took.Seconds())
 	}
 }
@@ -75,6 +79,15 @@ func (m *Metrics) Called(agent string, took time.Duration, err error) {
 		outcome = "error"
 	}
 	m.calls.WithLabelValues(agent, outcome).Observe(took.Seconds())
+}
+
+// Ended implements pipeline.Observer.
+func (m *Metrics) Ended(agent string, guess bool, outcome gate.Outcome) {
+	kind := "invited"
+	if guess {
+		kind = "guess"
+	}
+	m.wakes.WithLabelValues(agent, kind, string(outcome)).Inc()
 }
 
 // Reloaded records how a reload of the config went.

@@ -43,7 +43,7 @@ func (s *server) chats(r *http.Request) (any, error) {
 		m := record.Event.Message
 		policy := s.Pipeline.Policy(m.Chat)
 		c := chatView{Key: record.Conversation, Title: title(m), Platform: record.Platform, Mode: policy.Mode, Model: policy.Model, Last: record.Arrived}
-		if until := s.Pipeline.MutedUntil(m.Chat); until.After(time.Now()) {
+		if until, _ := s.Pipeline.MutedUntil(m.Chat); until.After(time.Now()) {
 			c.MutedUntil = until
 		}
 		o.Chats = append(o.Chats, c)

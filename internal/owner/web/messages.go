@@ -58,11 +58,7 @@ func (s *server) messages(r *http.Request) (any, error) {
 			break
 		}
 		if m := record.Event.Message; shown(explain.Own(record.Verdict)) && strings.Contains(fold(m.Sender.Name+" "+m.Words()), sought) {
-			view := s.viewMessage(record.Conversation, record.Entry())
-			if record.State == store.Waiting {
-				view.Silence = "Waiting for " + record.Agent + "."
-			}
-			page.Messages = append(page.Messages, view)
+			page.Messages = append(page.Messages, s.viewMessage(record.Conversation, record.Entry()))
 		}
 	}
 	slices.Reverse(page.Messages)
@@ -94,8 +90,8 @@ func (s *server) annotate(ctx context.Context, messages []messageView) error {
 
 func describe(s store.Silence) string {
 	switch {
-	case s.Unfetched:
-		return "The assistant has not fetched it yet."
+	case s.Waiting:
+		return "Waiting for " + s.Agent + "."
 	case s.Error != "":
 		return "The turn of " + s.Agent + " failed: " + s.Error + "."
 	}

@@ -268,16 +268,20 @@ func TestAPassWithNoAnswerSaysWhy(t *testing.T) {
 		s.db.StartTurn(turn)
 		return turn
 	}
-	s.db.FinishTurn(turn(new("yes"), 1), nil)
-	s.db.FinishTurn(turn(new(""), 0), nil)
-	s.db.HandOver(turn(nil, 0), errors.New("status 502"), "main")
-	s.db.SaveVerdicts(nil, []store.Delivery{{Seq: s.add(family, "?", scored(1)), Platform: "telegram", Wake: true}})
+	s.db.FinishTurn(turn(new("yes"), 1), nil, nil)
+	s.db.FinishTurn(turn(new(""), 0), nil, nil)
+	failed := turn(nil, 0)
+	s.db.FinishTurn(failed, errors.New("status 502"), nil)
+	s.db.Dispatch(nil, []*store.Delivery{
+		{Position: 1, Agent: "main", Record: &store.Record{Seq: failed.ID}, Wake: true},
+		{Position: 2, Agent: "own", Record: &store.Record{Seq: s.add(family, "?", scored(1))}, Wake: true},
+	})
 	var got []string
 	for _, m := range s.messages("") {
 		got = append(got, m.Silence)
 	}
 	s.want(got, []string{
-		"", "Agent fast got it, and chose to say nothing.", "The turn of fast failed: status 502. Waiting for main.", "The assistant has not fetched it yet.",
+		"", "Agent fast got it, and chose to say nothing.", "The turn of fast failed: status 502. Waiting for main.", "Waiting for own.",
 	})
 }
 

@@ -1,0 +1,91 @@
+// Package delivery takes judged events to the agents. Each agent has an Outlet
+// on each platform: Turns calls an HTTP agent and posts its answers, and a Queue
+// keeps events until a proxied assistant fetches them.
+package delivery
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"gatebot/channels"
+	"gatebot/gate"
+	"gatebot/internal/config"
+	"gatebot/internal/history"
+	"gatebot/internal/store"
+	"gatebot/router"
+)
+
+// An Outlet leads to one agent. Its methods may be called concurrently, and none
+// waits for the agent.
+type Outlet interface {
+	// Wants reports whether the agent is to get an event as context, although it
+	// did not pass for this agent.
+	Wants(r *store.Record) bool
+
+	// Add takes a stored delivery, and removes it from the store once it is made.
+	Add(d *store.Delivery)
+
+	// Withdraw gives back the deliveries of a conversation that fit and that the
+	// agent has not yet been handed. They stay in the store.
+	Withdraw(conversation string, fits func(*store.Delivery) bool) []*store.Delivery
+
+	// Revise replaces each record that waits in a conversation, or with "" in any,
+	// by what change returns. For nil it drops the delivery.
+	Revise(conversation string, change func(*store.Delivery) *store.Record)
+
+	// Len counts the deliveries that wait.
+	Len() int
+}
+
+// An Env is what the outlets of one platform work with.
+type Env struct {
+	Host
+	Platform  string
+	Channel   channels.Channel
+	Store     *store.Store
+	Histories *history.Cache
+	Log       *slog.Logger
+}
+
+// A Host is the pipeline, as the outlets see it.
+type Host interface {
+	// Config and Router return what is in force.
+	Config() *config.Config
+	Router() *router.Router
+	Policy(chat channels.Chat) gate.Policy
+	// Conversation returns the key of a chat's conversation.
+	Conversation(chat channels.Chat) string
+
+	// At runs a task in a conversation, once the time has come and all that
+	// arrived by then has been judged.
+	At(conversation string, due time.Time, task func())
+	// Go runs work in the background, unless gatebot is stopping.
+	Go(work func(context.Context))
+	// NextTurnID numbers a turn.
+	NextTurnID() int64
+
+	// Said puts an agent's post in the log, as context.
+	Said(agent string, m channels.Message)
+	// Called reports how a call to an HTTP agent went.
+	Called(agent string, took time.Duration, err error)
+	// Ended reports what an agent made of the messages that woke it together.
+	Ended(agent, conversation string, messages []*gate.Entry, outcome gate.Outcome)
+	// Redirect gives deliveries to another agent.
+	Redirect(deliveries []*store.Delivery, agent string)
+}
+
+// revised returns the deliveries that are left after a change, and takes the others out of the store.
+func (e Env) revised(deliveries []*store.Delivery, change func(*store.Delivery) *store.Record) (left []*store.Delivery) {
+	for _, d := range deliveries {
+		if r := change(d); r != nil {
+			d.Record, left = r, append(left, d)
+		} else {
+			e.Store.Dequeue(d)
+		}
+	}
+	return left
+}
+
+// sync waits for the store. A failure is the store's to report, and stops nothing.
+func (e Env) sync(ctx context.Context) { _ = e.Store.Sync(ctx) }

@@ -1,0 +1,116 @@
+package delivery
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"gatebot/gate"
+	"gatebot/internal/store"
+)
+
+// maxTurnLen bounds a turn's messages. More than that start another turn.
+const maxTurnLen = 500
+
+// A lane is one agent's turns in one conversation. They run one at a time.
+type lane struct {
+	conversation string
+	// drafts are the turns to come, in the order of their first messages.
+	drafts []*draft
+	// open holds each sender's draft that can take more.
+	open    map[string]*draft
+	running bool
+	// scheduled is the draft that is to get in line at scheduledFor. There it
+	// waits for the agent to have room.
+	scheduled    *draft
+	scheduledFor time.Time
+	inLine       bool
+}
+
+// A draft is the messages of a turn. Until it starts, it can take more of its sender's.
+type draft struct {
+	deliveries []*store.Delivery
+	due        time.Time
+	// stored is set for a turn that an earlier run began.
+	stored *store.Turn
+}
+
+func (d *draft) sender() string { return d.deliveries[0].Event.Message.Sender.ID }
+
+// undecided reports whether the draft holds only what passed for want of a decision.
+func (d *draft) undecided() bool {
+	return d.stored == nil && !slices.ContainsFunc(d.deliveries, func(d *store.Delivery) bool { return d.Verdict.Reason != gate.ReasonUnavailable })
+}
+
+// add puts a message in its sender's next turn, which is due once they have been quiet for settle.
+func (l *lane) add(delivery *store.Delivery, settle time.Duration) {
+	sender := delivery.Event.Message.Sender.ID
+	d := l.open[sender]
+	if d == nil || len(d.deliveries) == maxTurnLen {
+		d = &draft{}
+		l.open[sender] = d
+	} else if delivery.Seq < d.deliveries[0].Seq { // it was redirected, held or corrected
+		l.drafts = slices.DeleteFunc(l.drafts, func(other *draft) bool { return other == d })
+	}
+	at, _ := slices.BinarySearchFunc(d.deliveries, delivery, bySeq)
+	if d.deliveries = slices.Insert(d.deliveries, at, delivery); at == 0 {
+		i, _ := slices.BinarySearchFunc(l.drafts, d, byStart)
+		l.drafts = slices.Insert(l.drafts, i, d)
+	}
+	d.due = d.deliveries[len(d.deliveries)-1].Arrived.Add(settle)
+	if latest := d.deliveries[0].Arrived.Add(3 * settle); latest.Before(d.due) {
+		d.due = latest
+	}
+}
+
+// take removes the first draft. An outage is never a queue of turns: all that
+// passed undecided goes as one.
+func (l *lane) take(now time.Time) *draft {
+	first := l.drafts[0]
+	l.drafts[0], l.drafts = nil, l.drafts[1:]
+	l.close(first)
+	if first.undecided() {
+		l.drafts = slices.DeleteFunc(l.drafts, func(d *draft) bool {
+			joins := !d.due.After(now) && d.undecided() && len(first.deliveries)+len(d.deliveries) <= maxTurnLen
+			if joins {
+				l.close(d)
+				first.deliveries = append(first.deliveries, d.deliveries...)
+			}
+			return joins
+		})
+		slices.SortFunc(first.deliveries, bySeq)
+	}
+	return first
+}
+
+func (l *lane) close(d *draft) {
+	if l.open[d.sender()] == d {
+		delete(l.open, d.sender())
+	}
+}
+
+// keep leaves each draft the deliveries that left returns for it.
+func (l *lane) keep(left func(*draft) []*store.Delivery) {
+	l.drafts = slices.DeleteFunc(l.drafts, func(d *draft) bool {
+		kept := left(d)
+		if len(kept) == 0 {
+			l.close(d)
+		}
+		d.deliveries = kept
+		return len(kept) == 0
+	})
+	slices.SortFunc(l.drafts, byStart)
+}
+
+func bySeq(a, b *store.Delivery) int { return cmp.Compare(a.Seq, b.Seq) }
+
+// byStart puts a turn that has been begun first.
+func byStart(a, b *draft) int {
+	start := func(d *draft) int64 {
+		if d.stored != nil {
+			return 0
+		}
+		return d.deliveries[0].Seq
+	}
+	return cmp.Compare(start(a), start(b))
+}

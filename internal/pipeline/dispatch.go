@@ -1,0 +1,157 @@
+package pipeline
+
+import (
+	"maps"
+	"slices"
+
+	"gatebot/channels"
+	"gatebot/gate"
+	"gatebot/internal/delivery"
+	"gatebot/internal/store"
+)
+
+// dispatch stores the records' verdicts, puts them in the history, and hands
+// each to the agent that it passed for and to those that want it as context.
+// corrected, if set, is an earlier message to deliver in the first one's place.
+func (pl *platform) dispatch(records []*store.Record, corrected *store.Record) {
+	pl.mu.Lock()
+	defer pl.mu.Unlock()
+	var deliveries []*store.Delivery
+	for _, r := range records {
+		if r.State = store.Held; !r.Verdict.HeldUntil.IsZero() {
+			continue
+		}
+		r.State = store.Done
+		overtook := pl.decided(r)
+		if corrected != nil {
+			deliveries = append(deliveries, &store.Delivery{Agent: corrected.Verdict.Agent, Record: corrected, Wake: true, Carrier: r, Overtook: overtook})
+		} else if left := pl.env.Histories.Left(r); left != nil {
+			deliveries = append(deliveries, pl.recipients(left, overtook)...)
+		}
+	}
+	if corrected != nil {
+		records = append(records, corrected)
+	}
+	for _, d := range deliveries {
+		d.Position = pl.pipeline.lastPosition.Add(1)
+	}
+
+	pl.env.Store.Dispatch(records, deliveries)
+	for _, r := range records {
+		if r.Event.Message != nil {
+			pl.env.Histories.Add(r)
+		}
+	}
+	for _, d := range deliveries {
+		pl.outlet(d.Agent).Add(d)
+	}
+}
+
+// decided takes a record off the undecided, and returns how many came before it.
+func (pl *platform) decided(r *store.Record) (earlier int) {
+	earlier, _ = slices.BinarySearch(pl.undecided, r.Seq)
+	pl.undecided = slices.Delete(pl.undecided, earlier, earlier+1)
+	return earlier
+}
+
+func (pl *platform) recipients(r *store.Record, overtook int) (deliveries []*store.Delivery) {
+	woken := ""
+	if r.Verdict.Passed() && !r.Event.Message.Reaction {
+		woken = r.Verdict.Agent
+		deliveries = append(deliveries, &store.Delivery{Agent: woken, Record: r, Wake: true, Overtook: overtook})
+	}
+	for agent, q := range pl.queues {
+		if agent != woken && q.Wants(r) {
+			deliveries = append(deliveries, &store.Delivery{Agent: agent, Record: r, Overtook: overtook})
+		}
+	}
+	return deliveries
+}
+
+// outlet returns the way to an agent. The caller holds pl.mu.
+func (pl *platform) outlet(agent string) delivery.Outlet {
+	if q := pl.queues[agent]; q != nil {
+		return q
+	}
+	return pl.turnsOf(agent)
+}
+
+func (pl *platform) turnsOf(agent string) *delivery.Turns {
+	if pl.turns[agent] == nil {
+		pl.turns[agent] = delivery.NewTurns(pl.env, agent)
+	}
+	return pl.turns[agent]
+}
+
+// revise has every outlet revise what waits in a conversation, or with "" in any.
+func (pl *platform) revise(key string, change func(*store.Delivery) *store.Record) {
+	pl.mu.Lock()
+	defer pl.mu.Unlock()
+	for _, q := range pl.queues {
+		q.Revise(key, change)
+	}
+	for _, turns := range pl.turns {
+		turns.Revise(key, change)
+	}
+}
+
+// Redirect implements delivery.Host.
+func (pl *platform) Redirect(deliveries []*store.Delivery, agent string) {
+	pl.mu.Lock()
+	defer pl.mu.Unlock()
+	for _, d := range deliveries {
+		left := pl.env.Histories.Left(d.Record)
+		if left == nil {
+			pl.env.Store.Dequeue(d)
+			continue
+		}
+		d.Agent, d.Record = agent, left
+		pl.env.Store.Dispatch(nil, []*store.Delivery{d})
+		pl.outlet(agent).Add(d)
+	}
+}
+
+// withdraw takes back what an agent has not yet been handed of a conversation.
+func (pl *platform) withdraw(agent, key string, fits func(*store.Delivery) bool) []*store.Delivery {
+	pl.mu.Lock()
+	defer pl.mu.Unlock()
+	return pl.outlet(agent).Withdraw(key, fits)
+}
+
+// moveThought sends the start of a thought after its latest part, which the
+// gate has given to another agent.
+func (pl *platform) moveThought(part *store.Record, history gate.History) {
+	if pl.queues[part.Verdict.Agent] != nil {
+		return // it has had the start as context
+	}
+	var thought []int64
+	for _, e := range slices.Backward(history) {
+		if e.Message.Sender.ID == part.Event.UserID {
+			if thought = append(thought, e.Seq); !e.Verdict.Joined {
+				break
+			}
+		}
+	}
+	pl.Redirect(pl.withdraw(part.Verdict.TakenFrom, part.Conversation, func(d *store.Delivery) bool {
+		return d.Wake && slices.Contains(thought, d.Seq)
+	}), part.Verdict.Agent)
+}
+
+// assistantFor returns the proxied assistant that wrote or took a message, or else the chat's default one.
+func (pl *platform) assistantFor(chat channels.Chat, messageID string) string {
+	if len(pl.queues) == 0 {
+		return ""
+	}
+	author, known := pl.authors.Get(store.MessageKey(chat, messageID))
+	if !known && messageID != "" && len(pl.queues) > 1 {
+		if e, _ := pl.env.Store.Find(pl.pipeline.ctx, chat, messageID); e != nil { // unreadable is as good as unknown
+			author = e.Verdict.Agent
+		}
+	}
+	for _, agent := range []string{author, pl.Policy(chat).Default} {
+		if pl.queues[agent] != nil {
+			return agent
+		}
+	}
+	return slices.Min(slices.Collect(maps.Keys(pl.queues)))
+}
