@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"gatebot/channels"
 	"gatebot/gate"
 	"gatebot/internal/history"
+	"gatebot/internal/store"
 )
 
 // context sorts the rest of a turn's conversation into what its agent has and has not seen.
@@ -38,4 +40,35 @@ func (ts *Turns) context(ctx context.Context, t *turn) (seen, unseen []*gate.Ent
 		}
 	}
 	return seen, unseen
+}
+
+// threadStart returns the message that a turn's thread began with. It returns
+// nil if that is unknown or gone, or if the turn shows it anyway.
+func (ts *Turns) threadStart(ctx context.Context, t *turn) *channels.Quote {
+	lead := t.lead().Message
+	start := lead.ThreadStart
+	if reader, ok := ts.Channel.(channels.ThreadReader); ok && lead.Chat.Topic != "" {
+		limited, cancel := context.WithTimeout(ctx, 5*time.Second)
+		defer cancel()
+		var err error
+		if start, err = reader.ThreadStart(limited, lead.Chat); err != nil {
+			ts.Log.Warn("cannot fetch the start of a thread, so the agent gets only what is stored of it", "chat", t.Conversation, "error", err)
+			start = &channels.Quote{ID: lead.Chat.Topic} // a thread has the id of its start
+		}
+	}
+	if start == nil || slices.ContainsFunc(t.messages, func(e *gate.Entry) bool {
+		return e.Message.ID == start.ID || e.Message.ReplyTo != nil && e.Message.ReplyTo.ID == start.ID
+	}) {
+		return nil
+	}
+	if kept, _ := ts.Store.Find(ctx, lead.Chat, start.ID); kept != nil { // a turn can do without it
+		if ts.Histories.Left(store.EntryRecord(t.Conversation, kept)) == nil {
+			return nil
+		}
+		start = start.Complete(kept.Message)
+	}
+	if start.Text == "" && len(start.Media) == 0 {
+		return nil
+	}
+	return start
 }

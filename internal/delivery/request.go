@@ -1,72 +1,96 @@
 package delivery
 
 import (
+	"context"
 	"slices"
 	"time"
 
 	"gatebot/channels"
 	"gatebot/gate"
+	"gatebot/internal/config"
 	"gatebot/router"
 )
 
-// request puts a turn in the router's terms, and lists the attachments that are
-// worth fetching into it, the most wanted first.
-func (t *turn) request(mayDecline bool) (router.Turn, []attachment) {
+// "What is this?" often follows the photo that it asks about, and a paste is
+// talked over for longer.
+const (
+	recentMedia    = 2 * time.Minute
+	recentTextFile = 10 * time.Minute
+)
+
+// request puts a turn in the router's terms, with the attachments that its agent
+// can use. Their bytes count against the agent's bound until release is called.
+func (ts *Turns) request(ctx context.Context, t *turn, agent config.Agent) (request router.Turn, release func(), err error) {
 	lead := t.lead()
 	chat := lead.Message.Chat
-	request := router.Turn{
+	seen, unseen := ts.context(ctx, t)
+	if agent.Kind != config.KindOpenAI || agent.SessionHeader+agent.SessionField != "" {
+		seen = nil // only an agent with no memory needs it
+	}
+	start := ts.threadStart(ctx, t)
+	request = router.Turn{
 		Key: t.Key, Agent: t.Agent,
 		Chat:   router.Chat{Key: t.Conversation, Platform: chat.Platform, Title: chat.Title, Private: chat.Private},
 		Reason: string(lead.Verdict.Reason), Label: string(lead.Verdict.Label()),
 		Addressed: slices.ContainsFunc(t.messages, func(e *gate.Entry) bool {
 			return e.Verdict.Reason == gate.ReasonDirect || e.Verdict.Reason == gate.ReasonFollowUp
 		}),
-		Guess: t.isGuess(), MayDecline: mayDecline,
-		Messages: toMessages(t.messages), Unseen: toMessages(t.unseen), Seen: toMessages(t.seen),
+		Guess: t.isGuess(), MayDecline: agent.MayDecline,
+		Messages: toMessages(t.messages), Unseen: toMessages(unseen), Seen: toMessages(seen), ThreadStart: fromQuote(start),
 	}
 
-	var attachments []attachment
-	want := func(into []router.Media, from []channels.Media) {
-		for i, m := range from {
-			attachments = append(attachments, attachment{m, &into[i]})
-		}
-	}
+	// The most wanted come first.
+	files := attachments{kinds: ts.Policy(chat).Agents[ts.agent].Media}
 	for i, e := range t.messages {
-		want(request.Messages[i].Media, e.Message.Media)
+		files.add(request.Messages[i].Media, e.Message.Media)
 		if q := e.Message.ReplyTo; q != nil {
-			want(request.Messages[i].ReplyTo.Media, q.Media)
+			files.add(request.Messages[i].ReplyTo.Media, q.Media)
 		}
 	}
-	// "What is this?" often follows the photo that it asks about.
-	for i, e := range slices.Backward(t.unseen) {
-		if lead.Message.Time.Sub(e.Message.Time).Abs() < 2*time.Minute {
-			want(request.Unseen[i].Media, e.Message.Media)
+	if start != nil {
+		files.add(request.ThreadStart.Media, start.Media)
+	}
+	age := func(e *gate.Entry) time.Duration { return lead.Message.Time.Sub(e.Message.Time).Abs() }
+	for i, e := range slices.Backward(unseen) {
+		if age(e) < recentMedia {
+			files.add(request.Unseen[i].Media, e.Message.Media)
+		} else if age(e) < recentTextFile {
+			files.addText(request.Unseen[i].Media, e.Message.Media)
 		}
 	}
-	return request, attachments
+	for i, e := range slices.Backward(seen) {
+		if age(e) < recentTextFile {
+			files.addText(request.Seen[i].Media, e.Message.Media)
+		}
+	}
+	release, err = ts.fetch(ctx, t.Conversation, files.chosen)
+	return request, release, err
 }
 
 func toMessages(entries []*gate.Entry) []router.Message {
 	messages := make([]router.Message, len(entries))
 	for i, e := range entries {
-		m := e.Message
-		messages[i] = router.Message{ID: m.ID, Time: m.Time, Sender: toSender(m.Sender), Text: m.Text,
-			Transcript: m.Transcript, Forwarded: m.Forwarded, Media: toMedia(m.Media), Agent: e.Verdict.Agent}
-		if q := m.ReplyTo; q != nil {
-			messages[i].ReplyTo = &router.Message{ID: q.ID, Sender: toSender(q.Sender), Text: q.Text, Media: toMedia(q.Media)}
-		}
+		m := fromQuote(e.Message.Quote())
+		m.Time, m.Agent, m.ReplyTo = e.Message.Time, e.Verdict.Agent, fromQuote(e.Message.ReplyTo)
+		messages[i] = *m
 	}
 	return messages
 }
 
-func toSender(s channels.Sender) router.Sender {
-	return router.Sender{ID: s.ID, Name: s.Name, Handle: s.Handle, Role: string(s.Role)}
-}
-
-func toMedia(from []channels.Media) []router.Media {
-	var media []router.Media
-	for _, m := range from {
-		media = append(media, router.Media{Kind: string(m.Kind), Name: m.Name, MIME: m.MIME})
+func fromQuote(q *channels.Quote) *router.Message {
+	if q == nil {
+		return nil
 	}
-	return media
+	m := &router.Message{
+		ID: q.ID, Sender: router.Sender{ID: q.Sender.ID, Name: q.Sender.Name, Handle: q.Sender.Handle, Role: string(q.Sender.Role)},
+		Text: q.Text, WholeText: q.WholeText, Transcript: q.Transcript, Embeds: q.Embeds,
+		Forwarded: q.Forwarded, ForwardedFrom: q.ForwardedFrom,
+	}
+	for _, link := range q.Links {
+		m.Links = append(m.Links, router.Link(link))
+	}
+	for _, file := range q.Media {
+		m.Media = append(m.Media, router.Media{Kind: string(file.Kind), Name: file.Name, MIME: file.MIME, Emoji: file.Emoji})
+	}
+	return m
 }

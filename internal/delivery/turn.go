@@ -23,8 +23,6 @@ type turn struct {
 	deliveries []*store.Delivery
 	// messages are those of the deliveries.
 	messages []*gate.Entry
-	// unseen is what else was said since the agent's last turn here, and seen what came before.
-	seen, unseen []*gate.Entry
 }
 
 // lead returns the message that the answer replies to: the start of the last
@@ -111,19 +109,11 @@ func (ts *Turns) call(ctx context.Context, t *turn, forgets int) error {
 	if mayStaySilent := t.isGuess() && agent.MayDecline; !mayStaySilent && !t.lead().Message.Ephemeral {
 		defer ts.showTyping(ctx, chat)()
 	}
-	t.seen, t.unseen = ts.context(ctx, t)
-	if agent.Kind != config.KindOpenAI || agent.SessionHeader+agent.SessionField != "" {
-		t.seen = nil // only an agent with no memory needs it
+	request, release, err := ts.request(ctx, t, agent)
+	if err != nil {
+		return err
 	}
-	request, attachments := t.request(agent.MayDecline)
-	t.seen, t.unseen = nil, nil
-	if attachments = usable(attachments, ts.Policy(chat).Agents[ts.agent].Media); attachments != nil {
-		if err := ts.bytes.Acquire(ctx, weight(attachments)); err != nil {
-			return err
-		}
-		defer ts.bytes.Release(weight(attachments))
-		ts.fetch(ctx, t.Conversation, attachments)
-	}
+	defer release()
 	if ts.Histories.Forgets() != forgets {
 		return nil
 	}
