@@ -114,7 +114,12 @@ func (f *decideFlags) readQuestions(cfg *config.Config) ([]decision.Question, er
 	if f.questions == "" {
 		return cfg.Decision.Rubric.Questions(), nil
 	}
-	data, err := textfile.ReadFile(f.questions)
+	file, err := os.Open(f.questions)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the questions: %w", err)
+	}
+	defer file.Close()
+	data, err := textfile.ReadAll(file, batch.MaxInput)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the questions: %w", err)
 	}

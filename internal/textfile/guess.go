@@ -2,12 +2,13 @@ package textfile
 
 import (
 	"bytes"
-	"slices"
 	"unicode/utf8"
 
+	"github.com/wlynxg/chardet"
+	"github.com/wlynxg/chardet/consts"
+	"github.com/wlynxg/chardet/probe"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // utf16Order reports whether a file that starts with b is UTF-16. Without a
@@ -49,34 +50,14 @@ func mostlyUTF8(b []byte) bool {
 	return good > 0 && good >= bad
 }
 
-// A codePage decodes Windows-1251 or Windows-1252, whichever the text so far
-// looks more like. Russian letters come in runs, and accented ones among ASCII
-// letters. The two share their dashes and quotes, so an early guess does little harm.
-type codePage struct {
-	transform.NopResetter
-	runs, mixed int
-	letters     bool
-}
-
-func (c *codePage) Transform(dst, src []byte, atEOF bool) (nDst, nSrc int, err error) {
-	for i := 1; i < len(src); i++ {
-		a, b := src[i-1], src[i]
-		switch {
-		case highLetter(a) && highLetter(b):
-			c.runs++
-		case highLetter(a) && asciiLetter(b), asciiLetter(a) && highLetter(b):
-			c.mixed++
-		}
+// codePage picks Windows-1251 or Windows-1252 for text that is not UTF-8. chardet
+// names a dozen relatives of each, so it is asked only whether the text is Cyrillic.
+func codePage(b []byte) *charmap.Charmap {
+	const likely = 0.2 // chardet's own threshold
+	russian := probe.NewSingleByteCharSetProbe(probe.NewWindows1251RussianModel(), false, nil)
+	russian.Feed(b)
+	if russian.GetConfidence() > likely || chardet.Detect(b).Language == consts.Russian {
+		return charmap.Windows1251
 	}
-	c.letters = c.letters || slices.ContainsFunc(src, highLetter)
-	page := charmap.Windows1252
-	if c.letters && c.runs >= c.mixed { // a letter alone is likelier "я" than "ÿ"
-		page = charmap.Windows1251
-	}
-	return page.NewDecoder().Transform(dst, src, atEOF)
+	return charmap.Windows1252
 }
-
-// highLetter includes the two places of ё in Windows-1251.
-func highLetter(c byte) bool { return c >= 0xc0 || c == 0xa8 || c == 0xb8 }
-
-func asciiLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }

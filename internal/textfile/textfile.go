@@ -4,10 +4,12 @@ package textfile
 import (
 	"bufio"
 	"bytes"
+	"fmt"
 	"io"
-	"os"
+	"slices"
 	"unicode/utf8"
 
+	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -20,14 +22,13 @@ func NewReader(r io.Reader) io.Reader {
 	return &newlines{in: &sniffer{in: bufio.NewReaderSize(r, 64<<10)}}
 }
 
-// ReadFile returns a whole file as NewReader would.
-func ReadFile(path string) ([]byte, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
+// ReadAll returns all of r as NewReader would, unless that is over a limit.
+func ReadAll(r io.Reader, megabytes int64) ([]byte, error) {
+	text, err := io.ReadAll(io.LimitReader(NewReader(r), megabytes<<20+1))
+	if int64(len(text)) > megabytes<<20 {
+		return nil, fmt.Errorf("it is over the limit of %d MiB; is this the right file?", megabytes)
 	}
-	defer f.Close()
-	return io.ReadAll(NewReader(f))
+	return text, err
 }
 
 // A sniffer passes ASCII through, and picks the encoding at the first byte that
@@ -58,7 +59,12 @@ func (s *sniffer) Read(p []byte) (int, error) {
 	if bytes.HasPrefix(ahead, []byte("\ufeff")) || mostlyUTF8(ahead) {
 		return s.settle(unicode.UTF8BOM.NewDecoder(), p)
 	}
-	return s.settle(&codePage{}, p)
+	if !slices.ContainsFunc(ahead, func(c byte) bool { return c >= 0xc0 }) && len(p) >= utf8.UTFMax {
+		// There is no letter to tell by yet, and the two pages share their dashes and quotes.
+		c, err := s.in.ReadByte()
+		return utf8.EncodeRune(p, charmap.Windows1252.DecodeByte(c)), err
+	}
+	return s.settle(codePage(ahead).NewDecoder(), p)
 }
 
 func (s *sniffer) settle(decoder transform.Transformer, p []byte) (int, error) {

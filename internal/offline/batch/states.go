@@ -12,6 +12,11 @@ import (
 	"gatebot/internal/textfile"
 )
 
+// MaxInput is the most that is read as one state or as the questions, in MiB. It
+// is far above what a model takes, so a state that is merely too long for one
+// fails alone.
+const MaxInput = 16
+
 // A State is one thing to decide about.
 type State struct {
 	// Line is where it stands in a batch, from 1.
@@ -28,7 +33,7 @@ type State struct {
 // it is, and otherwise as text.
 func One(r io.Reader) iter.Seq2[State, error] {
 	return func(yield func(State, error) bool) {
-		text, err := io.ReadAll(textfile.NewReader(r))
+		text, err := textfile.ReadAll(r, MaxInput)
 		if err != nil {
 			yield(State{}, fmt.Errorf("cannot read the state: %w", err))
 			return
@@ -49,29 +54,29 @@ func One(r io.Reader) iter.Seq2[State, error] {
 // unless it is the first, which shows that r is not JSON Lines at all.
 func Lines(r io.Reader, plain bool) iter.Seq2[State, error] {
 	return func(yield func(State, error) bool) {
-		in, first := bufio.NewReader(textfile.NewReader(r)), true
-		for number := 1; ; number++ {
-			line, err := in.ReadBytes('\n')
-			if err != nil && !errors.Is(err, io.EOF) {
-				yield(State{}, fmt.Errorf("cannot read the states: %w", err))
+		lines, first, number := bufio.NewScanner(textfile.NewReader(r)), true, 1
+		lines.Buffer(nil, MaxInput<<20)
+		for ; lines.Scan() && lines.Err() == nil; number++ {
+			line := bytes.Clone(bytes.TrimSpace(lines.Bytes()))
+			if len(line) == 0 {
+				continue
+			}
+			s := State{Line: number, value: string(line)}
+			if !plain {
+				s = fromJSON(number, line)
+			}
+			if first && s.fault != nil {
+				yield(State{}, fmt.Errorf("line %d %s", number, notLines(line)))
 				return
 			}
-			if line = bytes.TrimSpace(line); len(line) > 0 {
-				s := State{Line: number, value: string(line)}
-				if !plain {
-					s = fromJSON(number, line)
-				}
-				if first && s.fault != nil {
-					yield(State{}, fmt.Errorf("line %d %s", number, notLines(line)))
-					return
-				}
-				if first = false; !yield(s, nil) {
-					return
-				}
-			}
-			if err != nil {
+			if first = false; !yield(s, nil) {
 				return
 			}
+		}
+		if err := lines.Err(); errors.Is(err, bufio.ErrTooLong) {
+			yield(State{}, fmt.Errorf("line %d is over the limit of %d MiB; a batch has one state a line", number, MaxInput))
+		} else if err != nil {
+			yield(State{}, fmt.Errorf("cannot read the states: %w", err))
 		}
 	}
 }

@@ -18,9 +18,26 @@ const sniffSize = 64 << 10
 var (
 	opensObject = regexp.MustCompile(`^\s*\{`)
 	opensList   = regexp.MustCompile(`^\s*\[\s*[{\]]`)
-	opensHTML   = regexp.MustCompile(`(?i)^\s*<(!doctype|html)`)
 	objectLine  = regexp.MustCompile(`(?m)^\{"`)
 )
+
+// otherFormats are exports that are not read. They lack the ids, replies and tags
+// that the gate goes by, or do not say whether a date has the day or the month first.
+var otherFormats = []struct {
+	opens  *regexp.Regexp
+	advice string
+}{
+	{regexp.MustCompile(`(?i)^\s*<(!doctype|html)`), "this is an HTML export; export the chat again and choose JSON as the format"},
+	{regexp.MustCompile(`^\s*"?AuthorID"?[,;\t]"?Author"?[,;\t]"?Date"?[,;\t]"?Content`),
+		"this is DiscordChatExporter's CSV, which has no replies or message ids; export the chat again and choose JSON as the format (-f Json)"},
+	{regexp.MustCompile(`^\s*={20,}\s*\nGuild: `),
+		"this is DiscordChatExporter's TXT, which has no replies or message ids; export the chat again and choose JSON as the format (-f Json)"},
+	{regexp.MustCompile(`^[\s\x{200e}\x{200f}]*(\[` + whatsAppTime + `\] |` + whatsAppTime + ` [-–] )`),
+		"this is a WhatsApp export, which gatebot does not read; put its messages in a CSV sheet with the columns time,sender,text, and write each time as 2026-03-02 09:21"},
+}
+
+// whatsAppTime matches a date and a time of day in any country's order.
+const whatsAppTime = `(\d{1,4}[./-] ?\d{1,2}[./-] ?\d{1,4}\.?,? [^\n\d]{0,4}\d{1,2}[:.]\d\d[^\n\]]{0,12}?|\d{1,2}:\d\d[^\n\]]{0,8}, \d{1,2}[./]\d{1,2}[./]\d{2,4})`
 
 func read(raw io.Reader, who Assistant, out emit) error {
 	peeked := bufio.NewReader(raw)
@@ -41,8 +58,13 @@ func read(raw io.Reader, who Assistant, out emit) error {
 		return readLines(r, who, out)
 	case opensList.Match(start):
 		return readList(r, who, out)
-	case opensHTML.Match(start):
-		return errors.New("this is an HTML export; export the chat again and choose JSON as the format")
+	case bytes.HasPrefix(bytes.Join(bytes.Fields(start), nil), bytes.Repeat([]byte("["), maxDepth)):
+		return errTooDeep
+	}
+	for _, format := range otherFormats {
+		if format.opens.Match(start) {
+			return errors.New(format.advice)
+		}
 	}
 	if h, ok := findHeader(start); ok {
 		return readSheet(r, h, who, out)

@@ -68,6 +68,11 @@ func (d *document) each(open json.Delim, item func() error) error {
 	return err
 }
 
+// maxDepth bounds the nesting of JSON, as the decoder keeps a note for each level.
+const maxDepth = 10_000
+
+var errTooDeep = fmt.Errorf("the JSON is nested over the limit of %d levels; is this a chat?", maxDepth)
+
 // skip passes over the next value, however large.
 func (d *document) skip() error {
 	for depth := 0; ; {
@@ -77,6 +82,9 @@ func (d *document) skip() error {
 			depth++
 		case json.Delim('}'), json.Delim(']'):
 			depth--
+		}
+		if depth > maxDepth {
+			return atLine(d.line(), errTooDeep)
 		}
 		if err != nil || depth == 0 {
 			return err

@@ -42,6 +42,9 @@ func readLines(r io.Reader, who Assistant, out emit) error {
 
 // plainJSONError rewords the errors that speak of Go's types.
 func plainJSONError(err error) error {
+	if strings.Contains(err.Error(), "exceeded max depth") {
+		return errTooDeep
+	}
 	wrong, ok := errors.AsType[*json.UnmarshalTypeError](err)
 	if !ok {
 		return err
