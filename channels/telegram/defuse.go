@@ -19,6 +19,13 @@ var linkOrHandle = regexp.MustCompile(`https?://[\w-]+\.[\w.-]+/[\w./@%=&?#~+-]*
 // defuse marks each @handle in text as code, which keeps it readable and
 // notifies nobody. Telegram has no switch for that.
 func defuse(text string, entities []models.MessageEntity) []models.MessageEntity {
+	all := slices.Concat(rank(text, entities))
+	return all[:min(len(all), maxEntities)]
+}
+
+// rank returns the entities that a message needs, which are its links and the
+// shields of its handles, and then the styles, which it can do without.
+func rank(text string, entities []models.MessageEntity) (needed, styles []models.MessageEntity) {
 	var shields []models.MessageEntity
 	if strings.Contains(text, "@") {
 		for _, at := range linkOrHandle.FindAllStringSubmatchIndex(text, -1) {
@@ -38,8 +45,15 @@ func defuse(text string, entities []models.MessageEntity) []models.MessageEntity
 			}
 		}
 	}
-	all := append(shields, entities...) // with too many, styles are lost first
-	return all[:min(len(all), maxEntities)]
+	needed = shields
+	for _, e := range entities {
+		if e.Type == models.MessageEntityTypeTextLink {
+			needed = append(needed, e)
+		} else {
+			styles = append(styles, e)
+		}
+	}
+	return needed, styles
 }
 
 // hides returns a test for whether an entity keeps Telegram from seeing a tag.

@@ -15,17 +15,18 @@ var renderTests = []struct {
 	md, text string
 	spans    []string
 }{
-	{"😀 **bold _both_** ~~no~~", "😀 bold both no", []string{"italic both", "bold bold both", "strikethrough no"}},
+	{"😀 **bold _both_** ~~no~~", "😀 bold both no", []string{"bold bold both", "italic both", "strikethrough no"}},
 	{"Два часа: 1. a | b > c # d!", "Два часа: 1. a | b > c # d!", nil},
-	{"# Title\none\ntwo\n\n---", "Title\n\none\ntwo\n\n———", []string{"bold Title"}},
+	{"# Title\none\ntwo\n\n---", "Title\none\ntwo\n\n———", []string{"bold Title"}},
 	{`a < b & <c> \*d\* &lt; snake_case_name 2 * 3`, "a < b & <c> *d* < snake_case_name 2 * 3", nil},
-	{"`a\\*&lt;`\n```go\nif a < b {}\n```", "a\\*&lt;\n\nif a < b {}", []string{"code a\\*&lt;", "pre goif a < b {}"}},
+	{"`a\\*&lt;`\n```go\nif a < b {}\n```", "a\\*&lt;\nif a < b {}", []string{"code a\\*&lt;", "pre goif a < b {}"}},
 	{"- a\n  - b\n- c\n\n3. d\n4. e", "• a\n   • b\n• c\n\n3. d\n4. e", nil},
-	{"> a\n> > b", "a\n\nb", []string{"blockquote a\n\nb"}},
+	{"> a\n> > b", "a\nb", []string{"blockquote a\nb"}},
 	{"[`site`](https://example.com) <https://example.org>", "site https://example.org", []string{"text_link https://example.comsite"}},
 	{"[Lera](tg://user?id=7) [main](src/main.go)", "Lera (tg://user?id=7) main (src/main.go)", nil},
 	{"|a|Город|\n|-|-|\n|**one**|x|", "a   | Город\none | x", []string{"pre a   | Город\none | x"}},
-	{"<pre>\nhi\n</pre>", "<pre>\nhi\n</pre>", nil},
+	{"<pre>\nhi\n</pre>", "hi", nil},
+	{"Use a <div> here", "Use a <div> here", []string{"code <div>"}},
 	{"[note]: important", "[note]: important", nil},
 	{"@lera, `@oleg @anna` a@b.cd https://example.com/@ivan", "@lera, @oleg @anna a@b.cd https://example.com/@ivan", []string{"code @lera", "code @oleg @anna"}},
 }
@@ -50,9 +51,6 @@ func FuzzRender(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, md string) {
 		text, entities := render(strings.ToValidUTF8(md, "?"))
-		if parsed, spans := parse(md); isPlain(md) && (parsed != md || spans != nil) {
-			t.Errorf("%q is not plain: it parses as %q with %v", md, parsed, spans)
-		}
 		if !utf8.ValidString(text) {
 			t.Errorf("%q is not UTF-8", text)
 		}

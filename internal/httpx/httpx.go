@@ -138,3 +138,14 @@ func ReadAll(r io.Reader, limit int64) ([]byte, error) {
 func Status(code int) string {
 	return strings.TrimSpace(fmt.Sprint(code, " ", http.StatusText(code)))
 }
+
+// FileName names an upload of a MIME type. Platforms go by the extension.
+func FileName(mimeType string) string {
+	kind, subtype, _ := strings.Cut(mimeType, "/")
+	subtype, _, _ = strings.Cut(subtype, "+")
+	extension := cmp.Or(map[string]string{"jpeg": "jpg", "plain": "txt"}[subtype], subtype, "bin")
+	if kind == "image" {
+		return "picture." + extension
+	}
+	return "file." + extension
+}

@@ -1,6 +1,7 @@
 package discordapi
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/bwmarrin/discordgo"
 
+	"gatebot/channels"
 	"gatebot/internal/httpx"
 )
 
@@ -22,6 +24,8 @@ type request struct {
 	method string
 	path   string // after the version, with any query
 	body   any
+	// picture, if set, is uploaded with the body.
+	picture *channels.Picture
 	// patience is how long to keep trying through an outage or a rate limit.
 	patience time.Duration
 }
@@ -82,8 +86,7 @@ func (c *Client) attempt(ctx context.Context, r request) ([]byte, error) {
 	// discordgo waits for an empty bucket to refill without watching the context.
 	done := make(chan answer, 1)
 	go func() {
-		bucket, _, _ := strings.Cut(r.method+r.path, "?")
-		body, err := c.rest.RequestWithBucketID(r.method, c.root.String()+"/v10"+r.path, r.body, bucket, discordgo.WithContext(ctx))
+		body, err := c.exchange(ctx, r)
 		done <- answer{body, err}
 	}()
 	select {
@@ -92,6 +95,21 @@ func (c *Client) attempt(ctx context.Context, r request) ([]byte, error) {
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
+}
+
+func (c *Client) exchange(ctx context.Context, r request) ([]byte, error) {
+	url := c.root.String() + "/v10" + r.path
+	bucket, _, _ := strings.Cut(r.method+r.path, "?")
+	if r.picture == nil {
+		return c.rest.RequestWithBucketID(r.method, url, r.body, bucket, discordgo.WithContext(ctx))
+	}
+	contentType, form, err := discordgo.MultipartBodyWithJSON(r.body, []*discordgo.File{{
+		Name: httpx.FileName(r.picture.MIME), ContentType: r.picture.MIME, Reader: bytes.NewReader(r.picture.Data),
+	}})
+	if err != nil {
+		return nil, err
+	}
+	return c.rest.RequestWithLockedBucket(r.method, url, contentType, form, c.rest.Ratelimiter.LockBucket(bucket), 0, discordgo.WithContext(ctx))
 }
 
 // restError turns discordgo's errors into ones that are safe to log.

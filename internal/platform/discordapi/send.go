@@ -9,7 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"regexp"
+	"strings"
 	"time"
 
 	"github.com/bwmarrin/discordgo"
@@ -26,8 +26,14 @@ const (
 	sendPatience = time.Hour
 )
 
-// Split cuts Markdown into pieces that each fit one message.
-func (c *Client) Split(md string) []string { return markdown.Split(render(md), maxLength) }
+// Split cuts Markdown into pieces that each fit one message, in Discord's dialect.
+func (c *Client) Split(md string) []string {
+	pieces := markdown.Pieces(md, maxLength, func(piece string) int { return markdown.Len(strings.TrimSpace(render(piece))) })
+	for i, piece := range pieces {
+		pieces[i] = render(piece)
+	}
+	return pieces
+}
 
 // A draft is the body of a post. discordgo's has no nonce.
 type draft struct {
@@ -67,7 +73,7 @@ func (c *Client) Send(ctx context.Context, p channels.Post) (string, error) {
 		d.Reference = &reference{ID: p.ReplyTo}
 	}
 	var sent struct{ ID string }
-	r := request{method: http.MethodPost, path: "/channels/" + target + "/messages", body: d, patience: sendPatience}
+	r := request{method: http.MethodPost, path: "/channels/" + target + "/messages", body: d, picture: p.Picture, patience: sendPatience}
 	err = c.call(ctx, r, &sent)
 	if errorCode(err) == errCodeReplyNeedsHistory {
 		d.Reference = nil
@@ -109,17 +115,9 @@ func (c *Client) Typing(ctx context.Context, chat channels.Chat) error {
 	return nil
 }
 
-// markup finds links, which a backslash would break, and what needs one.
-var markup = regexp.MustCompile("(?m)https?://\\S+|[\\\\*_~|`\\[<]|^[>#-]")
-
 // escape makes text show as it is, unless it would then no longer fit.
 func escape(text string) string {
-	escaped := markup.ReplaceAllStringFunc(text, func(found string) string {
-		if len(found) > 1 {
-			return found
-		}
-		return `\` + found
-	})
+	escaped := escapeFrom(text, true)
 	if markdown.Len(escaped) > maxLength {
 		return text
 	}

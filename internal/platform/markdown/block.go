@@ -57,21 +57,30 @@ func closes(line, fence string) bool {
 // cut cuts a block that is too long into parts of at most limit units, not
 // counting the white space that ends them.
 func (b block) cut(limit int) []string {
-	head, body, _ := strings.Cut(b.text, "\n")
-	room := limit - Len(head+"\n\n"+b.fence)
-	if b.fence == "" || room < 2 || trimEnd(body) == "" {
+	if b.fence == "" {
 		return cutText(b.text, limit)
 	}
+	info, body, _ := strings.Cut(b.text[len(b.fence):], "\n")
 	code := trimEnd(body)
 	after := body[len(code):]
 	if last := strings.LastIndexByte(code, '\n') + 1; closes(code[last:], b.fence) {
 		code = code[:last]
 	}
+	language, code := splitInfo(info, code)
+	head := b.fence + language + "\n"
+	// Each part repeats the fences, so they may not take up most of it.
+	room := limit - Len(head+"\n"+b.fence)
+	if room < max(2, limit/4) {
+		return cutText(b.text, limit)
+	}
 	var parts []string
 	for _, part := range cutText(code, room) {
 		if trimEnd(part) != "" {
-			parts = append(parts, head+"\n"+strings.TrimSuffix(part, "\n")+"\n"+b.fence+after)
+			parts = append(parts, head+strings.TrimSuffix(part, "\n")+"\n"+b.fence)
 		}
+	}
+	if len(parts) > 0 {
+		parts[len(parts)-1] += after
 	}
 	return parts
 }

@@ -31,7 +31,7 @@ func TestSplit(t *testing.T) {
 	}
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {
-			if diff := cmp.Diff(tt.want, Split(tt.md, tt.limit)); diff != "" {
+			if diff := cmp.Diff(tt.want, split(tt.md, tt.limit)); diff != "" {
 				t.Errorf("(-want +got):\n%s", diff)
 			}
 		})
@@ -45,7 +45,7 @@ func FuzzSplit(f *testing.F) {
 	f.Add("👩‍👩‍👧‍👦\xff", uint8(0))
 	f.Fuzz(func(t *testing.T, md string, n uint8) {
 		limit := int(n) + 2
-		pieces := Split(md, limit)
+		pieces := split(md, limit)
 		for _, p := range pieces {
 			if Len(p) > limit || strings.TrimSpace(p) == "" {
 				t.Errorf("piece %q is blank or over %d", p, limit)
@@ -82,4 +82,19 @@ func ink(s string) string {
 		}
 		return r
 	}, s)
+}
+
+func TestPiecesAreNotMuchLongerThanTheAnswer(t *testing.T) {
+	code := strings.Repeat("x\n", 5000)
+	for name, md := range map[string]string{
+		"a long opening line":      "```" + strings.Repeat("a", 4086) + "\n" + code,
+		"a long fence":             strings.Repeat("`", 2045) + "\n" + code,
+		"a deep indent":            strings.Repeat(" ", 2040) + "```\n" + code,
+		"blank lines at the end":   "```\n" + code + "```" + strings.Repeat("\n", 50_000),
+		"one long cell of a table": "|" + strings.Repeat("a", 4000) + "|b|\n|-|-|\n" + strings.Repeat("|some words|and more|\n", 500),
+	} {
+		if total := len(strings.Join(Pieces(md, 4096, Len), "")); total > 2*len(md) {
+			t.Errorf("%s: %d bytes became %d", name, len(md), total)
+		}
+	}
 }

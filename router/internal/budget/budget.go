@@ -24,7 +24,8 @@ const (
 )
 
 // Ask calls ask with as much of t's history as the budget allows, and again with
-// a quarter as much each time that it is refused for length. The messages to be
+// a quarter as much each time that it is refused for length. The history's files
+// have limits of their own, and go only the first time. The messages to be
 // answered are never cut.
 func Ask(t router.Turn, ask func(router.Turn) (string, error)) (string, error) {
 	key, room := t.Key, history
@@ -40,6 +41,9 @@ func Ask(t router.Turn, ask func(router.Turn) (string, error)) (string, error) {
 		// An agent may remember its refusal under the key.
 		t.Key = fmt.Sprint(key, "-", attempt+1)
 		t.Seen, t.Unseen = withoutFiles(t.Seen), withoutFiles(t.Unseen)
+		if t.ThreadStart != nil {
+			t.ThreadStart = &withoutFiles([]router.Message{*t.ThreadStart})[0]
+		}
 	}
 }
 
@@ -47,6 +51,12 @@ func Ask(t router.Turn, ask func(router.Turn) (string, error)) (string, error) {
 func within(t router.Turn, room int) (router.Turn, int) {
 	left := room
 	t.Unseen = newest(t.Unseen, &left)
+	if t.ThreadStart != nil {
+		start := newest([]router.Message{*t.ThreadStart}, &left)
+		if t.ThreadStart = nil; len(start) > 0 {
+			t.ThreadStart = &start[0]
+		}
+	}
 	t.Seen = newest(t.Seen, &left)
 	return t, room - left
 }
@@ -70,6 +80,12 @@ func newest(messages []router.Message, left *int) []router.Message {
 func shorten(m router.Message, left *int) router.Message {
 	m.Text = cut(m.Text, left)
 	m.Transcript = cut(m.Transcript, left)
+	m.WholeText = cut(m.WholeText, left)
+	m.Embeds, m.Links = slices.Clone(m.Embeds), slices.Clone(m.Links)
+	for i := range m.Embeds {
+		m.Embeds[i] = cut(m.Embeds[i], left)
+	}
+	m.Links = slices.DeleteFunc(m.Links, func(l router.Link) bool { return cut(l.Text+l.URL, left) != l.Text+l.URL })
 	if m.ReplyTo != nil {
 		m.ReplyTo = new(shorten(*m.ReplyTo, left))
 	}
@@ -91,7 +107,7 @@ func withoutFiles(messages []router.Message) []router.Message {
 	for i := range messages {
 		media := slices.Clone(messages[i].Media)
 		for j := range media {
-			media[j].Data = nil
+			media[j].Data, media[j].Text = nil, ""
 		}
 		messages[i].Media = media
 	}

@@ -92,7 +92,7 @@ func (s *Server) answer(h handler, r *http.Request, c Call) (int, any) {
 		return refuse(401, 0, "401: Unauthorized")
 	case channel != "" && s.channels[channel] == nil:
 		return refuse(404, 10003, "Unknown Channel")
-	case message != "" && s.messages[message] == nil:
+	case message != "" && s.messages[message]["channel_id"] != channel:
 		return refuse(404, 10008, "Unknown Message")
 	}
 	return h(r, c)
@@ -228,11 +228,16 @@ func readDraft(c Call) (d draft, ok bool) {
 	return d, err == nil && utf8.RuneCountInString(d.Content) <= 2000 && len(bytes.Trim(d.Nonce, `"`)) <= 25
 }
 
+// maxUpload is the limit of a server that has no boosts.
+const maxUpload = 10 << 20
+
 func (s *Server) createMessage(r *http.Request, c Call) (int, any) {
 	d, ok := readDraft(c)
 	parent := d.Reference.ID.String()
 	orphan := parent != "" && s.messages[parent]["channel_id"] != r.PathValue("c")
 	switch {
+	case c.uploaded > maxUpload:
+		return refuse(413, 40005, "Request entity too large")
 	case !ok, orphan && (d.Reference.Fail == nil || *d.Reference.Fail):
 		return refuse(400, 50035, "Invalid Form Body")
 	case strings.TrimSpace(d.Content) == "" && len(d.Embeds)+len(d.Components) == 0 && c.uploaded == 0:

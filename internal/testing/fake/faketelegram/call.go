@@ -15,8 +15,9 @@ type Call struct {
 	Method string // as the bot spelt it
 	// Params holds strings as they are, and other values as JSON.
 	Params map[string]string
-	// Uploads holds the size of each file, by its field's name.
+	// Uploads holds the size of each file and Names its name, by its field's name.
 	Uploads map[string]int64
+	Names   map[string]string
 }
 
 func (c Call) is(method string) bool {
@@ -112,13 +113,14 @@ func (c *Call) readMultipart(r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	c.Uploads = map[string]int64{}
+	c.Uploads, c.Names = map[string]int64{}, map[string]string{}
 	for {
 		part, err := parts.NextPart()
 		if err != nil {
 			return err
 		}
 		if part.FileName() != "" {
+			c.Names[part.FormName()] = part.FileName()
 			c.Uploads[part.FormName()], err = io.Copy(io.Discard, part)
 		} else {
 			var value []byte

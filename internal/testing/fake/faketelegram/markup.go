@@ -19,7 +19,9 @@ var (
 		"s": "strikethrough", "strike": "strikethrough", "del": "strikethrough", "tg-spoiler": "spoiler",
 		"span": "spoiler", "a": "text_link", "code": "code", "pre": "pre", "blockquote": "blockquote",
 	}
-	href = regexp.MustCompile(`href="([^"]*)"`)
+	// linkable wants a dot in the host of a web address.
+	linkable = regexp.MustCompile(`^(tg:|(https?://)?[^/\s]+\.[^/\s])`)
+	href     = regexp.MustCompile(`href="([^"]*)"`)
 )
 
 func parseHTML(source string) (text string, entities []Entity, err error) {
@@ -65,6 +67,9 @@ func parseEntities(markup, text string) ([]Entity, error) {
 	for _, e := range entities {
 		if e.Offset < 0 || e.Length <= 0 || e.Offset+e.Length > length {
 			return nil, fmt.Errorf("entity beginning at UTF-16 offset %d is outside the text", e.Offset)
+		}
+		if e.Type == "text_link" && !linkable.MatchString(e.URL) {
+			return nil, fmt.Errorf("entity URL '%s' is invalid: Wrong HTTP URL", e.URL)
 		}
 	}
 	return entities, nil

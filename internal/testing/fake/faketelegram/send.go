@@ -3,6 +3,7 @@ package faketelegram
 import (
 	"cmp"
 	"encoding/json"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -52,7 +53,7 @@ func (s *Server) send(c Call, kind string) (any, *Fault) {
 	case "document":
 		Document("upload", "application/octet-stream", nil)(&sent.Message)
 	}
-	if refusal := cmp.Or(sent.setText(c), s.setReply(&sent, c)); refusal != nil {
+	if refusal := cmp.Or(checkPhoto(c), sent.setText(c), s.setReply(&sent, c), s.address(&sent.Message, c)); refusal != nil {
 		return nil, refusal
 	}
 	s.post(&sent.Message)
@@ -62,6 +63,17 @@ func (s *Server) send(c Call, kind string) (any, *Fault) {
 		s.sent = append(s.sent, sent)
 	}
 	return sent.Message, nil
+}
+
+// checkPhoto refuses an upload that is too large for a photo, or whose name says that it is none.
+func checkPhoto(c Call) *Fault {
+	switch {
+	case c.Uploads["photo"] > 10<<20:
+		return badRequest("file is too big for a photo")
+	case slices.Contains([]string{".svg", ".pdf", ".txt"}, path.Ext(c.Names["photo"])):
+		return badRequest("IMAGE_PROCESS_FAILED")
+	}
+	return nil
 }
 
 func (s *Server) setReply(sent *Sent, c Call) *Fault {
