@@ -2,6 +2,7 @@ package model
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -92,10 +93,10 @@ func (m *Model) scoreExamples(ctx context.Context, examples []Example) ([]scored
 	var samples []scoredSample
 	for i := range examples {
 		e := &examples[i]
-		if m.weights.Vocabulary.Foreign(e.Scene.Message.Text) {
+		in, err := m.read(ctx, e.Scene)
+		if errors.Is(err, errForeign) {
 			continue
 		}
-		in, err := m.read(ctx, e.Scene)
 		if err != nil {
 			return nil, err
 		}

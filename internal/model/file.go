@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"io"
 	"os"
 	"path/filepath"
 
@@ -20,6 +21,9 @@ const (
 	magic         = "gatebot model\n"
 	formatVersion = 1
 )
+
+// maxFileMB is many times the size of any model that gatebot trains.
+const maxFileMB = 32
 
 var errDamaged = errors.New("the model file is damaged; make it again with gatebot train")
 
@@ -40,7 +44,7 @@ func Parse(file []byte) (*Model, error) {
 	if crc32.ChecksumIEEE(body) != sum || gob.NewDecoder(bytes.NewReader(body)).Decode(&w) != nil {
 		return nil, errDamaged
 	}
-	if w.Features != scene.FeatureVersion {
+	if w.Features < 1 || w.Features > scene.FeatureVersion {
 		return nil, errTooNew("feature", w.Features)
 	}
 	if !w.valid() {
@@ -55,9 +59,17 @@ func errTooNew(what string, version int) error {
 
 // Open reads a model file.
 func Open(path string) (*Model, error) {
-	file, err := os.ReadFile(path)
+	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
+	}
+	defer f.Close()
+	file, err := io.ReadAll(io.LimitReader(f, maxFileMB<<20+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(file) > maxFileMB<<20 {
+		return nil, fmt.Errorf("%s: not a model file from gatebot train: it is over the limit of %d MB", path, maxFileMB)
 	}
 	m, err := Parse(file)
 	if err != nil {

@@ -3,6 +3,7 @@ package model
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"math"
 	"os"
 	"path/filepath"
@@ -82,6 +83,16 @@ func TestBadFilesAreNamed(t *testing.T) {
 		if _, err := Parse(c.file); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %v, want %q", name, err, c.want)
 		}
+	}
+}
+
+func TestAHugeFileIsRefusedUnread(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "huge.model")
+	if err := errors.Join(os.WriteFile(path, []byte(magic), 0o600), os.Truncate(path, 1500<<20)); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := Open(path); err == nil || !strings.Contains(err.Error(), "limit of 32 MB") {
+		t.Errorf("got %v, want the limit", err)
 	}
 }
 

@@ -26,13 +26,20 @@ func (e *Example) Fold() int {
 	return int(h.Sum32() % folds)
 }
 
-func draw(examples []Example) []sample {
+func (r Recipe) draw(examples []Example) []sample {
+	w := r.blank()
 	samples := make([]sample, len(examples))
 	for i := range examples {
 		e := &examples[i]
-		samples[i] = sample{e, input{Features: e.Scene.Features()}, e.Fold()}
+		features, _ := w.features(e.Scene)
+		samples[i] = sample{e, input{Features: features}, e.Fold()}
 	}
 	return samples
+}
+
+// blank returns the weights before any learning.
+func (r Recipe) blank() weights {
+	return weights{Features: scene.FeatureVersion, Thresholds: r.Thresholds, Languages: r.Languages}
 }
 
 // target returns the right answer for one of the judge's outputs.
@@ -58,8 +65,10 @@ type subject struct {
 // subjects splits the work because the same words mean different things in
 // different places: "and tomorrow?" after the assistant, "anyone?" in a help room.
 var subjects = []subject{
-	{needsReply, []int{scene.OfMessage, scene.OfOwn, scene.OfOther, scene.OfRequest}, 18, func(*sample) bool { return true }},
-	{needsReply, []int{scene.OfMessage}, 17, func(s *sample) bool { return s.Source != Room && !s.AfterAnswer }},
+	{needsReply, []int{scene.OfMessage, scene.OfOwn, scene.OfOther, scene.OfRequest, scene.OfPoint}, 18, func(*sample) bool { return true }},
+	{needsReply, []int{scene.OfMessage, scene.OfPoint}, 18, func(s *sample) bool { return s.Source == Written && !s.AfterAnswer }},
+	{needsReply, []int{scene.OfMessage}, 16, func(s *sample) bool { return s.NamesAssistant }},
+	{needsReply, []int{scene.OfOutline}, 16, func(s *sample) bool { return !s.AfterAnswer }},
 	{needsReply, []int{scene.OfMessage, scene.OfOwn}, 17, func(s *sample) bool { return s.Source == Room }},
 	{needsReply, []int{scene.OfMessage}, 17, func(s *sample) bool { return s.Source == Written && s.AfterAnswer }},
 	{isLongJob, []int{scene.OfMessage, scene.OfRequest, scene.OfOwn}, 17, func(*sample) bool { return true }},
@@ -76,6 +85,7 @@ var (
 type Recipe struct {
 	Seed       uint64
 	Thresholds gate.Thresholds
+	Languages  *scene.Languages
 }
 
 // A Guess is what a model that never saw an example says of it.
@@ -84,7 +94,7 @@ type Guess struct{ Reply, LongJob float32 }
 // Fit trains a model from nothing. It also returns a cross-validated guess for
 // each example.
 func (r Recipe) Fit(examples []Example) (*Model, []Guess) {
-	samples := draw(examples)
+	samples := r.draw(examples)
 
 	// The judge must learn how far to trust the readers on text that is new to
 	// them, so it is shown only scores from readers trained without that fold.
@@ -116,12 +126,7 @@ func (r Recipe) Fit(examples []Example) (*Model, []Guess) {
 			}
 		}
 	})
-	w := &all[folds]
-	w.Vocabulary = scene.NewVocabulary(1 << 16)
-	for _, e := range examples {
-		w.Vocabulary.Learn(e.Scene.Message.Text)
-	}
-	return &Model{weights: w}, guesses
+	return &Model{weights: &all[folds]}, guesses
 }
 
 func (r Recipe) eachFold(do func(fold int, rng *rand.Rand)) {
@@ -159,7 +164,7 @@ func (s *sample) teaches(sub subject) learn.Target {
 }
 
 func (r Recipe) fitReaders(samples []*sample, rng *rand.Rand) weights {
-	w := weights{Features: scene.FeatureVersion, Thresholds: r.Thresholds}
+	w := r.blank()
 	for _, sub := range subjects {
 		var bags []learn.Bag
 		for _, s := range samples {

@@ -2,9 +2,11 @@ package model
 
 import (
 	"bytes"
+	"math/rand/v2"
 	"testing"
 
 	"gatebot/gate"
+	"gatebot/internal/model/scene"
 )
 
 func TestFitLearnsAndRepeatsItself(t *testing.T) {
@@ -13,6 +15,7 @@ func TestFitLearnsAndRepeatsItself(t *testing.T) {
 		all[i].TextWeight, all[i].SceneWeight = 1, 1
 	}
 	recipe := Recipe{Seed: 7, Thresholds: gate.Thresholds{Reply: 0.2, NotForBot: 1, Route: 0.6}}
+	recipe.Languages = scene.FitLanguages([]string{"good morning", "доброе утро"}, []string{"buenos días"}, rand.New(rand.NewPCG(7, 0)))
 	m, guesses := recipe.Fit(all)
 	right := 0
 	for i, g := range guesses {

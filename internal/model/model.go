@@ -83,6 +83,12 @@ func unsupported(detail string) error {
 	return &decision.Unavailable{Cause: decision.UnsupportedInput, Detail: detail}
 }
 
+// UnknownLanguage is the Detail of the unsupported-input error for a message in
+// a language that the model does not know. It is written for the owner.
+const UnknownLanguage = "this model knows only English and Russian; gatebot models list shows the recommended one, which also reads Spanish, German, French, Portuguese, Italian, Ukrainian and Chinese"
+
+var errForeign = unsupported(UnknownLanguage)
+
 // Decide implements decision.Provider.
 func (m *Model) Decide(ctx context.Context, req decision.Request) (decision.Result, error) {
 	if err := Supports(req.Questions); err != nil {
@@ -92,9 +98,6 @@ func (m *Model) Decide(ctx context.Context, req decision.Request) (decision.Resu
 	if err != nil {
 		return decision.Result{}, unsupported(err.Error())
 	}
-	if m.weights.Vocabulary.Foreign(s.Message.Text) {
-		return decision.Result{}, unsupported("this model knows only English and Russian")
-	}
 	in, err := m.read(ctx, s)
 	if err != nil {
 		return decision.Result{}, err
@@ -103,7 +106,11 @@ func (m *Model) Decide(ctx context.Context, req decision.Request) (decision.Resu
 }
 
 func (m *Model) read(ctx context.Context, s *scene.Scene) (input, error) {
-	in := input{Features: s.Features()}
+	features, foreign := m.weights.features(s)
+	in := input{Features: features}
+	if foreign {
+		return in, errForeign
+	}
 	if m.Encoder() == "" {
 		return in, nil
 	}

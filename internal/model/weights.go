@@ -19,8 +19,10 @@ type weights struct {
 	Thresholds gate.Thresholds
 	// Encoder is the id of the sentence encoder that Meanings read, if any.
 	Encoder string
-	// Vocabulary is the words seen in training.
+	// Vocabulary tells which messages are foreign in feature version 1, and
+	// Languages does after that.
 	Vocabulary scene.Vocabulary
+	Languages  *scene.Languages
 
 	Readers []reader
 	// Meanings score the message's embedding, once Scaler has been applied.
@@ -51,6 +53,16 @@ type input struct {
 	scene.Features
 	// vector is the message's embedding, scaled, if the model has an encoder.
 	vector []float32
+}
+
+// features reads a scene, and reports whether its message is in a language
+// that the readers were not trained on.
+func (w *weights) features(s *scene.Scene) (f scene.Features, foreign bool) {
+	if w.Features == 1 {
+		return s.Features(1), w.Vocabulary.Foreign(s.Message.Text)
+	}
+	s, foreign = w.Languages.Read(s)
+	return s.Features(w.Features), foreign
 }
 
 // evidence returns what the judge is given.
@@ -89,7 +101,7 @@ func (w *weights) score(in *input) logOdds {
 
 // valid reports whether score is safe to call.
 func (w *weights) valid() bool {
-	cues, width := scene.CueCount(), len(w.Scaler.Means)
+	cues, width := scene.CueCount(w.Features), len(w.Scaler.Means)
 	inputs := cues + len(w.Meanings)
 	for _, r := range w.Readers {
 		if !r.Valid(0) || slices.ContainsFunc(r.Reads, func(turn int) bool { return turn < 0 || turn >= scene.Wordings }) {
@@ -101,5 +113,8 @@ func (w *weights) valid() bool {
 		slices.ContainsFunc(w.Meanings, func(d learn.Dense) bool { return len(d.Weights) != width }) {
 		return false
 	}
-	return len(w.Vocabulary) > 0 && w.Judge.Valid(inputs, outputs) && (w.Lesson == nil || w.Lesson.valid(cues+width))
+	if w.Features == 1 && len(w.Vocabulary) == 0 || w.Features > 1 && !w.Languages.Valid() {
+		return false
+	}
+	return w.Judge.Valid(inputs, outputs) && (w.Lesson == nil || w.Lesson.valid(cues+width))
 }

@@ -15,7 +15,7 @@ import (
 )
 
 // assistant is what the training chats call it. The features never see these names.
-var assistant = transcript.Assistant{Names: []string{"Jarvis", "Джарвис"}, Handle: "jarvis_bot"}
+var assistant = transcript.Assistant{Names: []string{"Jarvis", "Джарвис", "Джарвіс"}, Handle: "jarvis_bot"}
 
 // An item is an example, with what the report needs to know of it.
 type item struct {
@@ -24,6 +24,8 @@ type item struct {
 	set string
 	// language is that of its file, such as "en" or "enru".
 	language string
+	// composed says that its text was put together here.
+	composed bool
 	// passed says that a rule passes it.
 	passed bool
 	// joins is how many items back the start of its thought is, if that is not itself.

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"gatebot/channels"
 	"gatebot/gate"
@@ -37,6 +38,9 @@ var deviceIntent = regexp.MustCompile(`^(iot|play|audio|email)_|song|music|playl
 
 var corpusLabels = map[string]gate.Label{"assistant_fact": gate.QuickFact, "assistant_task": gate.AgentTeam, "human_chat": gate.NotForBot}
 
+// longestEntry leaves out the essays that people paste into a chatbot but not into a chat.
+const longestEntry = 300
+
 // An entry is a line of a corpus.
 type entry struct {
 	Text, Lang, Kind, Group string
@@ -47,15 +51,17 @@ func readCorpus(name string) ([]entry, error) {
 	return readLines[entry](filepath.Join(*public, "corpus", name+".jsonl"))
 }
 
-// readCorpora returns the sets' English and Russian messages.
-func readCorpora(sets []corpus, rng *rand.Rand) ([]item, error) {
+// readCorpora returns the sets' messages in the languages that it is to take.
+func readCorpora(sets []corpus, takes func(language string) bool, rng *rand.Rand) ([]item, error) {
 	var items []item
 	for _, c := range sets {
 		entries, err := readCorpus(c.name)
 		if err != nil {
 			return nil, err
 		}
-		entries = slices.DeleteFunc(entries, func(e entry) bool { return !isNative(e.Lang) || deviceIntent.MatchString(e.Intent) })
+		entries = slices.DeleteFunc(entries, func(e entry) bool {
+			return !takes(e.Lang) || deviceIntent.MatchString(e.Intent) || utf8.RuneCountInString(e.Text) > longestEntry
+		})
 		rng.Shuffle(len(entries), func(i, j int) { entries[i], entries[j] = entries[j], entries[i] })
 		for _, e := range entries[:min(len(entries), c.limit)] {
 			s := scene.New(channels.Message{Text: repunctuate(e.Text, rng)}, nil, assistant.Names)

@@ -43,14 +43,14 @@ func writeHeldOut(folder string) error {
 }
 
 // readValidation returns examples from sources that are not trained on. They
-// have no weight, so they are only scored. Single messages are put into the talk.
-func readValidation(ctx context.Context, rng *rand.Rand) ([]item, error) {
+// have no weight, so they are only scored. Single messages are put into chats.
+func readValidation(ctx context.Context, written []item, rng *rand.Rand) ([]item, error) {
 	talk, err1 := readTalk(ctx, "delidata", 3000)
-	singles, err2 := readCorpora(validationCorpora, rng)
+	singles, err2 := readCorpora(validationCorpora, isNative, rng)
 	if err := cmp.Or(err1, err2); err != nil {
 		return nil, err
 	}
-	open, _ := settings(talk)
+	open, _ := settings(slices.Concat(talk, written))
 	for i, it := range singles {
 		singles[i] = splice(it, open, rng)
 	}

@@ -50,7 +50,10 @@ func run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	recipe := model.Recipe{Seed: *seed, Thresholds: builtinThresholds}
+	recipe, err := builtinRecipe(items)
+	if err != nil {
+		return err
+	}
 
 	examples := make([]model.Example, len(items))
 	for i, it := range items {
@@ -69,18 +72,24 @@ func run(ctx context.Context) error {
 	return os.WriteFile(filepath.Join(*out, "builtin.model"), m.Bytes(), 0o644)
 }
 
-// gather returns the examples, with the invented chats of the languages that it is to take.
+func builtinRecipe(items []item) (model.Recipe, error) {
+	languages, err := fitLanguages(items, rand.New(rand.NewPCG(*seed, 1)))
+	return model.Recipe{Seed: *seed, Thresholds: builtinThresholds, Languages: languages}, err
+}
+
+// gather returns the examples, with the model-written ones of the languages that it is to take.
 func gather(ctx context.Context, takes func(language string) bool) ([]item, error) {
 	rng := rand.New(rand.NewPCG(*seed, 0))
 	written, err1 := readWritten(ctx)
 	logged, err2 := readReal(ctx)
 	talk, err3 := readTalk(ctx, "chitchat", 30000)
 	singles, err4 := readSingles(rng)
-	public, err5 := readCorpora(corpora, rng)
-	validation, err6 := readValidation(ctx, rng)
+	public, err5 := readCorpora(corpora, isNative, rng)
+	validation, err6 := readValidation(ctx, written, rng)
 	if err := cmp.Or(err1, err2, err3, err4, err5, err6); err != nil {
 		return nil, err
 	}
-	written = slices.DeleteFunc(written, func(it item) bool { return !takes(it.language) })
+	leftOut := func(it item) bool { return !takes(it.language) }
+	written, singles = slices.DeleteFunc(written, leftOut), slices.DeleteFunc(singles, leftOut)
 	return append(mix(slices.Concat(written, logged, talk), singles, public, rng), validation...), nil
 }

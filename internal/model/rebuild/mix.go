@@ -65,7 +65,7 @@ func mix(chats, singles, corpus []item, rng *rand.Rand) []item {
 		}
 		all = append(all, it)
 	}
-	return all
+	return append(all, compose(slices.Concat(chats, singles, corpus), open, rng)...)
 }
 
 func weigh(it item) item {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"math/rand/v2"
+	"strings"
 	"testing"
 )
 
@@ -26,7 +27,7 @@ func TestVariationsStayOutOfTheReportAndInTheirFold(t *testing.T) {
 		if !groups[it.Group] {
 			t.Fatalf("%q is in no source's group", it.Scene.Message.Text)
 		}
-		if it.set != "" {
+		if strings.HasPrefix(it.set, "invented") {
 			reported++
 		}
 	}

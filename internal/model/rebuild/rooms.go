@@ -28,6 +28,7 @@ var rooms = []room{
 	{"irc_ubuntu", "en", loadConversations, isFifth},
 	{"gitter_casual_en", "en", loadConversations, isFifth},
 	{"gitter_ru", "ru", loadConversations, isFifth},
+	{"gitter_cities", "en", loadTranscript, regexp.MustCompile(`-(Seattle|Toronto|Boston|London|Sydney|Chicago)-`).MatchString},
 }
 
 func isFifth(id string) bool { return crc32.ChecksumIEEE([]byte(id))%5 == 0 }

@@ -20,7 +20,13 @@ func (it item) variation() item {
 
 // splice puts the item's text in place of the message of one of the settings.
 func splice(it item, settings []*scene.Scene, rng *rand.Rand) item {
-	s := *settings[rng.IntN(len(settings))]
+	var s scene.Scene
+	for range 6 { // one in the same alphabet, nearly always
+		s = *settings[rng.IntN(len(settings))]
+		if scene.InCyrillic(s.Message.Text) == scene.InCyrillic(it.Scene.Message.Text) {
+			break
+		}
+	}
 	s.Message, s.ReplyTo = scene.Turn{Sender: s.Message.Sender, Text: it.Scene.Message.Text}, nil
 	it.Scene = &s
 	return it

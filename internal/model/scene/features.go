@@ -7,10 +7,10 @@ import (
 	"gatebot/channels"
 )
 
-// FeatureVersion names the way that Features are drawn. Owners keep weights
-// that were trained on it, so it must go on giving the same values: a better
-// way is a new version beside it.
-const FeatureVersion = 1
+// FeatureVersion names the latest way that Features are drawn. Owners keep
+// weights that were trained on each version from 1 up, so each must go on giving
+// the same values: a better way is a new version beside them.
+const FeatureVersion = 2
 
 // The turns whose wording a model reads.
 const (
@@ -19,6 +19,9 @@ const (
 	OfAnswer  // what it said
 	OfOwn     // the sender's last turn
 	OfOther   // the last turn by another person
+	// These are from version 2.
+	OfPoint   // the message's sentence that is most like a request
+	OfOutline // that sentence's grammar, without its subject matter
 	Wordings
 )
 
@@ -32,24 +35,40 @@ type Features struct {
 	Cues []float32
 	// AfterAnswer says that the assistant spoke within the last three messages.
 	AfterAnswer bool
+	// NamesAssistant says that the message holds the assistant's name.
+	NamesAssistant bool
 }
 
-// CueCount returns the length of Features.Cues.
-func CueCount() int { return len(new(Scene).Features().Cues) }
+// CueCount returns the length of Features.Cues in a version.
+func CueCount(version int) int { return len(new(Scene).Features(version).Cues) }
 
-// Features reads the scene.
-func (s *Scene) Features() Features {
-	r := newReader(s)
+// Features reads the scene as a version does.
+func (s *Scene) Features(version int) Features {
+	r := newReader(s, version)
 	defer readers.Put(r)
 	c := s.setting(r)
-	f := Features{AfterAnswer: c.answer.exists() && c.answer.back <= 3}
-	f.Grams = [...][]uint32{c.message.grams(), c.request.grams(), c.answer.grams(), c.own.grams(), c.other.grams()}
-	v := make(cues, 0, 192)
+	f := Features{AfterAnswer: c.answer.exists() && c.answer.back <= 3, NamesAssistant: c.message.classes&assistant != 0}
+	turns := [...]*reading{&c.message, c.request, c.answer, c.own, c.other}
+	for i, t := range turns {
+		f.Grams[i] = t.grams()
+	}
+	v := make(cues, 0, 256)
 	v.wording(&c.message)
 	v.address(s, &c.message)
 	v.assistant(c)
 	v.people(c)
 	v.room(s, c)
+	if version >= 2 {
+		for i, t := range turns {
+			f.Grams[i] = t.appendFormGrams(f.Grams[i])
+		}
+		point := c.message.point()
+		f.Grams[OfPoint] = point.appendFormGrams(point.grams())
+		f.Grams[OfOutline] = point.outline()
+		v.sentences(&c.message, &point)
+		v.naming(&c.message)
+		v.dialogue(c)
+	}
 	f.Cues = v
 	return f
 }
@@ -88,8 +107,8 @@ func (v *cues) wording(m *reading) {
 		}
 		kinds[w.kind] = true
 	}
-	for i := range classCount {
-		v.flag(m.classes&^foreign&(1<<i) != 0)
+	for c := you; c <= assistant; c <<= 1 {
+		v.flag(m.classes&^foreign&c != 0)
 	}
 	for _, c := range [...]class{question, asks, lookUp, job, chore | imperative, me, you, they | it, thanks | praise, laugh, yes, no, need, small, conditional} {
 		v.flag(first.class&c != 0)

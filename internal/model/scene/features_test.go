@@ -10,11 +10,11 @@ import (
 func TestFeaturesDependOnNoNameAndNoCase(t *testing.T) {
 	a := chat("Jarvis", "Ann: is jarvis any good at sums", "Jarvis: Try me.", "Bob: Ann, ask Jarvis what Ёжик means")
 	b := chat("Friday", "Zoe: IS FRIDAY ANY GOOD AT SUMS", "Friday: try me.", "Kim: zoe, ask friday what ежик means")
-	if diff := cmp.Diff(a.Features(), b.Features()); diff != "" {
+	if diff := cmp.Diff(a.Features(FeatureVersion), b.Features(FeatureVersion)); diff != "" {
 		t.Error(diff)
 	}
-	if n := len(a.Features().Cues); n != CueCount() {
-		t.Errorf("there are %d cues, want %d", n, CueCount())
+	if n := len(a.Features(FeatureVersion).Cues); n != CueCount(FeatureVersion) {
+		t.Errorf("there are %d cues, want %d", n, CueCount(FeatureVersion))
 	}
 }
 
@@ -61,10 +61,50 @@ func TestGist(t *testing.T) {
 	}
 }
 
-func TestTheLexiconHasASectionForEachClass(t *testing.T) {
-	if last := class(1) << (strings.Count(lexiconText, "\n[") - 1); last != foreign {
-		t.Errorf("the last section is class %d, want %d", last.main(), foreign.main())
+func TestEverySectionOfTheLexiconHasAClass(t *testing.T) {
+	for line := range strings.Lines(lexiconText + lexicon2Text) {
+		if line[0] == '[' && sections[strings.Trim(line, "[]\n")] == 0 {
+			t.Errorf("%q is no class", line)
+		}
 	}
 }
 
-func settingOf(s *Scene) *setting { return s.setting(newReader(s)) }
+func TestMembersAreKnownByTheirShortNames(t *testing.T) {
+	for _, c := range []struct {
+		member, text string
+		want         bool
+	}{
+		{"Olga", "Оля, ты где", true},
+		{"Ольга Петрова", "Оль ты где", true},
+		{"Ольга", "olya are you in", true},
+		{"Daniel", "Danny are you in", true},
+		{"Liz", "Elizabeth, are you in", true},
+		{"Zarina", "Зарина ты где", true},
+		{"Olga", "Катя, ты где", false},
+	} {
+		message := settingOf(chat("Friday", c.member+": hi", "Ann: "+c.text)).message
+		if got := message.calls&member != 0; got != c.want {
+			t.Errorf("%q calls %s: %t, want %t", c.text, c.member, got, c.want)
+		}
+	}
+}
+
+func TestFormsOfTheAssistantsName(t *testing.T) {
+	for _, c := range []struct {
+		name, text string
+		want       class
+	}{
+		{"Marvin", "marv", assistant},
+		{"Marvin", "марвин", assistant},
+		{"Marvin", "Marvin's", assistant | inflected},
+		{"Марвин", "Марвину", assistant | inflected},
+		{"Bot", "bot", assistant},
+		{"Jarvis", "jar", 0},
+	} {
+		if got := settingOf(chat(c.name, "Ann: "+c.text)).message.classes & (assistant | inflected); got != c.want {
+			t.Errorf("%q as a form of %s has class %b, want %b", c.text, c.name, got, c.want)
+		}
+	}
+}
+
+func settingOf(s *Scene) *setting { return s.setting(newReader(s, FeatureVersion)) }

@@ -13,12 +13,16 @@ const (
 	seedOutline
 	seedPair
 	seedSkip
+	seedForm
+	seedNeighbour
 )
 
 // token returns what a word counts as. Names, numbers and links count only as
 // such, so that nothing is learnt about any one of them.
 func (w word) token() (h uint32, spelt bool) {
 	switch {
+	case w.class&inflected != 0:
+		return hash(seedShape, "assistant's"), false
 	case w.class&assistant != 0:
 		return hash(seedShape, "assistant"), false
 	case w.class&(member|kin) != 0:

@@ -4,74 +4,43 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"unicode/utf8"
 
 	"gatebot/channels"
 )
 
 // A reader reads the turns of one scene.
 type reader struct {
+	version int
 	lexicon *dictionary
 	// The words of the names of the sender, of the other members and of the assistant.
 	sender, others, assistant []string
 	// words and turns hold all that it has read.
 	words []word
 	turns []reading
+	// hashes is scratch space.
+	hashes []uint32
 }
 
 // readers keeps their arrays, which would be most of what a decision allocates.
 var readers = sync.Pool{New: func() any { return new(reader) }}
 
 // newReader returns a reader whose readings last until it is put back in readers.
-func newReader(s *Scene) *reader {
+func newReader(s *Scene, version int) *reader {
 	r := readers.Get().(*reader)
-	*r = reader{lexicon: lexicon(), others: r.others[:0], words: r.words[:0], turns: r.turns[:0]}
-	r.sender = r.appendName(nil, s.Message.Sender)
+	*r = reader{version: version, lexicon: lexicons[version](), others: r.others[:0], words: r.words[:0], turns: r.turns[:0], hashes: r.hashes}
+	inName := person | foreign
+	r.sender = r.appendName(nil, s.Message.Sender, inName)
 	for _, name := range s.Members {
-		r.others = r.appendName(r.others, name)
+		r.others = r.appendName(r.others, name, inName)
+	}
+	if version >= 2 {
+		inName |= machine | day // it may be called Bot, or Friday
 	}
 	for _, name := range s.Assistant {
-		r.assistant = r.appendName(r.assistant, name)
+		r.assistant = r.appendName(r.assistant, name, inName)
 	}
 	return r
 }
-
-// appendName appends the words that someone may be called by: "Aunt Jo" gives two.
-func (r *reader) appendName(names []string, name string) []string {
-	var buffer [4]word
-	words := split(buffer[:0], name)
-	for _, w := range words[:min(len(words), 2)] {
-		if w.kind != number && w.kind != emoji && len(w.text) > 1 && r.lexicon.words[w.text]&^(person|foreign) == 0 {
-			names = append(names, w.text)
-		}
-	}
-	return names
-}
-
-// isName reports whether w is one of the names, in any form.
-func isName(w word, names []string) bool {
-	for _, name := range names {
-		if name[0] == w.text[0] && (name == w.text || w.kind == letters && w.class&^(person|foreign)&(foreign-1) == 0 && isFormOf(w.text, name)) {
-			return true
-		}
-	}
-	return false
-}
-
-// isFormOf reports whether w is name cut short (Cal for Callum) or with another
-// ending (Маш and Машу for Маша, Toms for Tom).
-func isFormOf(w, name string) bool {
-	if name[0] < utf8.RuneSelf {
-		return len(w) >= 3 && strings.HasPrefix(name, w) || strings.TrimSuffix(w, "s") == name
-	}
-	if len(w) < 4 || len(name) < 4 || w[:4] != name[:4] {
-		return false
-	}
-	ending, ok := strings.CutPrefix(w, strings.TrimRight(name, "аяйь"))
-	return ok && slices.Contains(nameEndings, ending)
-}
-
-var nameEndings = []string{"", "ь", "а", "я", "у", "ю", "е", "и", "ы", "ой", "ей", "ом", "ем", "ка", "ик", "уль", "юш", "юша", "очка", "ечка"}
 
 // A reading is a turn, word by word. The zero value stands for a turn that is not there.
 type reading struct {
@@ -109,7 +78,7 @@ func (r *reader) read(t Turn) reading {
 	for i, w := range words {
 		if w.class&(person|assistant) != 0 && isAddress(words, i) {
 			out.calls |= w.class
-			out.callsSender = out.callsSender || isName(w, r.sender)
+			out.callsSender = out.callsSender || r.isMember(w, r.sender)
 		}
 	}
 	return out
@@ -123,11 +92,11 @@ func (r *reader) classify(w *word) {
 	case w.kind == number || w.kind == link || w.kind == emoji:
 	case w.kind == tag && (w.text == "everyone" || w.text == "here" || w.text == "all"):
 		w.kind, w.text, w.class = letters, "everyone", youAll
-	case isName(*w, r.assistant):
-		w.class = assistant
+	case r.assistantClass(*w) != 0:
+		w.class = r.assistantClass(*w)
 	case w.kind == tag && strings.HasSuffix(w.text, "bot"):
 		w.class = machine
-	case w.kind == tag || isName(*w, r.others) || isName(*w, r.sender):
+	case w.kind == tag || r.isMember(*w, r.others) || r.isMember(*w, r.sender):
 		w.class = member | w.class&kin
 	}
 	if w.class&(grammar|member|assistant) == 0 && w.kind != link && w.kind != emoji {

@@ -6,19 +6,13 @@ import (
 	"unicode/utf8"
 )
 
-// A Vocabulary is a set of words, held as a Bloom filter.
+// A Vocabulary is a set of words, held as a Bloom filter. It is good for about
+// as many words as it has bytes.
 type Vocabulary []byte
 
-// NewVocabulary returns an empty vocabulary, which is good for about as many
-// words as it has bytes.
-func NewVocabulary(bytes int) Vocabulary { return make(Vocabulary, bytes) }
-
-// Learn adds the words of text.
-func (v Vocabulary) Learn(text string) {
-	for _, w := range split(nil, text) {
-		for _, bit := range v.bits(w.text) {
-			v[bit/8] |= 1 << (bit % 8)
-		}
+func (v Vocabulary) add(w string) {
+	for _, bit := range v.bits(w) {
+		v[bit/8] |= 1 << (bit % 8)
 	}
 }
 
@@ -39,11 +33,11 @@ func (v Vocabulary) bits(w string) [3]uint32 {
 
 // Foreign reports whether text seems to be in neither English nor Russian. A
 // foreign word or two inside one of them does not count, nor do names, digits
-// and emoji.
+// and emoji. It serves feature version 1, and later ones have Languages.
 func (v Vocabulary) Foreign(text string) bool {
 	// Each word counts for or against, by how much it shows.
 	var native, alien, unknown int
-	d := lexicon()
+	d := lexicons[1]()
 	for _, w := range split(make([]word, 0, 32), text) {
 		if w.kind != letters && w.kind != mixed {
 			continue
