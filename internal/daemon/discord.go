@@ -2,11 +2,10 @@ package daemon
 
 import (
 	"context"
-	"net/http"
 
 	"gatebot/channels"
+	"gatebot/channels/discord"
 	"gatebot/internal/platform/discordapi"
-	"gatebot/internal/proxy"
 	discordproxy "gatebot/internal/proxy/discord"
 )
 
@@ -16,31 +15,21 @@ func (d *Daemon) openDiscord() (*platform, error) {
 	if account.Token == "" {
 		return nil, nil
 	}
-	client, err := discordapi.New(account.Token, account.APIURL, d.log)
+	channel, err := discord.New(discord.Config{Token: account.Token, APIURL: account.APIURL, Log: d.log})
 	if err != nil {
 		return nil, err
 	}
-	channel := &discordChannel{Client: client}
-	newProxy := func(_ context.Context, me channels.Identity, feed proxy.Feed, mark proxy.Mark) (http.Handler, error) {
-		channel.proxy = discordproxy.New(discordproxy.Config{
-			Client: client, Me: me, Feed: feed, Mark: mark, Log: d.log,
-			Allowed: func(chat channels.Chat) bool { return d.pipeline.Settings().Config.Policy(chat).Allowed },
-		})
-		return channel.proxy, nil
+	// These read d.pipeline when called, as it is made after the channels.
+	allowed := func(chat channels.Chat) bool { return d.pipeline.Policy(chat).Allowed }
+	assistantFor := func(chat channels.Chat, messageID string) string { return d.pipeline.AssistantFor(chat, messageID) }
+	channel.BackfillOnly(allowed)
+	interactions := discordproxy.NewInteractions(allowed, assistantFor)
+	newProxy := func(_ context.Context, me channels.Identity, agent string) (assistantProxy, error) {
+		settings := d.config.Agents[agent]
+		return discordproxy.New(discordproxy.Config{
+			Client: discordapi.Handle(*channel).Client(), Me: me, Feed: d.pipeline.Feed("discord", agent), Mark: markOf(settings),
+			Name: agent, Interactions: interactions, DiscordLinks: settings.AttachmentLinks == "discord", Log: d.log.With("agent", agent),
+		}), nil
 	}
 	return &platform{name: "discord", channel: channel, newProxy: newProxy}, nil
-}
-
-// A discordChannel closes the assistant's gateway with its own. The HTTP server
-// does not wait for sockets, and their last confirmations must reach the store.
-type discordChannel struct {
-	*discordapi.Client
-	proxy *discordproxy.Proxy
-}
-
-func (c *discordChannel) Receive(ctx context.Context, cursor string, accept func(context.Context, channels.Batch) error) error {
-	if c.proxy != nil {
-		defer c.proxy.Close()
-	}
-	return c.Client.Receive(ctx, cursor, accept)
 }

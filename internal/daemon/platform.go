@@ -4,9 +4,11 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"sync"
 	"time"
 
 	"gatebot/channels"
+	"gatebot/internal/config"
 	"gatebot/internal/proxy"
 )
 
@@ -14,14 +16,19 @@ import (
 type platform struct {
 	name    string
 	channel channels.Channel
-	// newProxy is called if there is a proxy agent, once the bot's identity is
+	// newProxy is called for each proxied assistant, once the bot's identity is
 	// known and before the first event. ctx ends when the daemon begins to stop.
-	// The handler sees paths without the "/proxy/<agent>/<platform>".
-	newProxy func(ctx context.Context, me channels.Identity, feed proxy.Feed, mark proxy.Mark) (http.Handler, error)
+	newProxy func(ctx context.Context, me channels.Identity, agent string) (assistantProxy, error)
 
-	// ready is closed once proxy is set.
-	ready chan struct{}
-	proxy http.Handler
+	// ready is closed once proxies is filled.
+	ready   chan struct{}
+	proxies map[string]assistantProxy
+}
+
+// An assistantProxy serves one assistant on one platform. It sees paths without their proxyPath.
+type assistantProxy interface {
+	http.Handler
+	Close()
 }
 
 // receive serves every platform until ctx ends or all have failed. One that
@@ -30,7 +37,13 @@ func (d *Daemon) receive(ctx context.Context) (err error) {
 	results := make(chan error)
 	for _, p := range d.platforms {
 		go func() {
-			err := d.pipeline.Serve(ctx, p.name, func(me channels.Identity) error { return d.startProxy(ctx, p, me) })
+			err := d.pipeline.Serve(ctx, p.name, func(me channels.Identity) error { return d.startProxies(ctx, p, me) })
+			// The HTTP server does not wait for sockets, whose last confirmations must reach the store.
+			var closing sync.WaitGroup
+			for _, proxy := range p.proxies {
+				closing.Go(proxy.Close)
+			}
+			closing.Wait()
 			if err != nil {
 				err = fmt.Errorf("%s: %w", p.name, err)
 			}
@@ -45,40 +58,48 @@ func (d *Daemon) receive(ctx context.Context) (err error) {
 	return err
 }
 
-func (d *Daemon) startProxy(ctx context.Context, p *platform, me channels.Identity) (err error) {
-	name := d.config.Proxy()
-	if name == "" {
-		return nil
+func (d *Daemon) startProxies(ctx context.Context, p *platform, me channels.Identity) error {
+	p.proxies = map[string]assistantProxy{}
+	for _, agent := range d.config.Proxied() {
+		proxy, err := p.newProxy(ctx, me, agent)
+		if err != nil {
+			return err
+		}
+		p.proxies[agent] = proxy
 	}
-	mark := proxy.Mark(d.config.Agents[name].Mark)
-	if d.config.Agents[name].Deliver == "filter" {
-		mark = proxy.MarkNone
-	}
-	if p.proxy, err = p.newProxy(ctx, me, d.pipeline.Feed(p.name, name), mark); err == nil {
-		close(p.ready)
-	}
-	return err
+	close(p.ready)
+	return nil
 }
 
-// proxyPath is where a platform's proxy is served.
-func (d *Daemon) proxyPath(p *platform) string { return "/proxy/" + d.config.Proxy() + "/" + p.name }
+func markOf(agent config.Agent) proxy.Mark {
+	if agent.Deliver == "filter" {
+		return proxy.MarkNone
+	}
+	return proxy.Mark(agent.Mark)
+}
+
+// proxyPath is where an assistant's proxy for a platform is served.
+func proxyPath(agent string, p *platform) string { return "/proxy/" + agent + "/" + p.name }
+
+func (d *Daemon) proxyPath(p *platform) string { return proxyPath(d.config.Proxy(), p) }
 
 func (d *Daemon) mountProxies() {
-	if d.config.Proxy() == "" {
-		return
-	}
-	for _, p := range d.platforms {
-		d.mux.Handle(d.proxyPath(p)+"/", http.StripPrefix(d.proxyPath(p), p))
+	for _, agent := range d.config.Proxied() {
+		for _, p := range d.platforms {
+			d.mux.Handle(proxyPath(agent, p)+"/", http.StripPrefix(proxyPath(agent, p), p.handler(agent)))
+		}
 	}
 }
 
-// ServeHTTP holds the assistant's first calls until the platform has answered
-// ours, so that the two can be started together.
-func (p *platform) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	select {
-	case <-p.ready:
-		p.proxy.ServeHTTP(w, r)
-	case <-time.After(5 * time.Second):
-		http.Error(w, "gatebot has not reached "+p.name+" yet", http.StatusBadGateway)
+// handler holds an assistant's first calls until the platform has answered ours,
+// so that the two can be started together.
+func (p *platform) handler(agent string) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		select {
+		case <-p.ready:
+			p.proxies[agent].ServeHTTP(w, r)
+		case <-time.After(5 * time.Second):
+			http.Error(w, "gatebot has not reached "+p.name+" yet", http.StatusBadGateway)
+		}
 	}
 }

@@ -2,7 +2,6 @@ package daemon
 
 import (
 	"context"
-	"net/http"
 
 	"gatebot/channels"
 	"gatebot/channels/telegram"
@@ -20,10 +19,11 @@ func (d *Daemon) openTelegram() (*platform, error) {
 	if err != nil {
 		return nil, err
 	}
-	newProxy := func(ctx context.Context, me channels.Identity, feed proxy.Feed, mark proxy.Mark) (http.Handler, error) {
+	subscriptions := telegramproxy.NewSubscriptions(channel.Subscribe)
+	newProxy := func(ctx context.Context, me channels.Identity, agent string) (assistantProxy, error) {
 		return telegramproxy.New(telegramproxy.Config{
-			Token: account.Token, APIURL: account.APIURL, Me: me, Mark: mark,
-			Feed: endingFeed{feed, ctx}, Subscribe: channel.Subscribe, Log: d.log,
+			Token: account.Token, APIURL: account.APIURL, Me: me, Mark: markOf(d.config.Agents[agent]),
+			Feed: endingFeed{d.pipeline.Feed("telegram", agent), ctx}, Subscribe: subscriptions.Add(), Log: d.log.With("agent", agent),
 		})
 	}
 	return &platform{name: "telegram", channel: channel, newProxy: newProxy}, nil

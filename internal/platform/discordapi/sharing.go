@@ -31,11 +31,26 @@ type Observer interface {
 	Failed(code int)
 }
 
-type nobody struct{}
+// observers hear each event in turn.
+type observers []Observer
 
-func (nobody) Ready(Intents, []byte) {}
-func (nobody) Event(string, []byte)  {}
-func (nobody) Failed(int)            {}
+func (all observers) Ready(intents Intents, data []byte) {
+	for _, o := range all {
+		o.Ready(intents, data)
+	}
+}
+
+func (all observers) Event(kind string, data []byte) {
+	for _, o := range all {
+		o.Event(kind, data)
+	}
+}
+
+func (all observers) Failed(code int) {
+	for _, o := range all {
+		o.Failed(code)
+	}
+}
 
 // A RefusedError says that Discord will not grant some intents.
 type RefusedError struct {
@@ -46,20 +61,20 @@ func (e *RefusedError) Error() string {
 	return fmt.Sprintf("discord refuses these intents (%d)", e.Code)
 }
 
-// sharing is what the proxy asks of the gateway session.
+// sharing is what the proxies ask of the gateway session.
 type sharing struct {
 	outbox  chan Frame
 	widened chan struct{}
 
-	mu       sync.Mutex
-	listener Observer
-	base     Intents // what every session asks for
-	wanted   Intents
-	granted  Intents       // to the latest session
-	refusal  int           // the code with which wanted was last cut back
-	changed  chan struct{} // closed and replaced when wanted or granted changes
-	presence json.RawMessage
-	relayed  bool // the assistant has sent something in this session
+	mu        sync.Mutex
+	observers observers
+	base      Intents // what every session asks for
+	wanted    Intents
+	granted   Intents       // to the latest session
+	refusal   int           // the code with which wanted was last cut back
+	changed   chan struct{} // closed and replaced when wanted or granted changes
+	presence  json.RawMessage
+	relayed   bool // the assistant has sent something in this session
 }
 
 // outboxSize holds a member request for each server that one session can have.
@@ -67,23 +82,27 @@ const outboxSize = 2500
 
 func newSharing() sharing {
 	return sharing{
-		outbox:   make(chan Frame, outboxSize),
-		widened:  make(chan struct{}, 1),
-		listener: nobody{},
-		base:     ownIntents,
-		wanted:   ownIntents,
-		changed:  make(chan struct{}),
+		outbox:  make(chan Frame, outboxSize),
+		widened: make(chan struct{}, 1),
+		base:    ownIntents,
+		wanted:  ownIntents,
+		changed: make(chan struct{}),
 	}
 }
 
-// Observe sets the one observer. It comes before Receive. Sessions then ask for
+// Observe adds an observer. It comes before Receive. Sessions then ask for
 // every intent that needs no permission, so that few assistants need a new one.
 func (c *Client) Observe(o Observer) {
 	c.sharing.mu.Lock()
 	defer c.sharing.mu.Unlock()
-	c.sharing.listener = o
+	c.sharing.observers = append(c.sharing.observers, o)
 	c.sharing.base |= freeIntents
 	c.sharing.wanted |= freeIntents
+}
+
+// Header returns the headers of a REST call as the bot.
+func (c *Client) Header() http.Header {
+	return http.Header{"Authorization": {"Bot " + c.token}, "User-Agent": {c.rest.UserAgent}}
 }
 
 // Relay queues a frame for Discord, and reports whether there was room. A
@@ -157,7 +176,7 @@ func (c *Client) switchedOff(ctx context.Context, intents Intents) bool {
 func (s *sharing) observer() Observer {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.listener
+	return s.observers
 }
 
 func (s *sharing) intents() Intents {

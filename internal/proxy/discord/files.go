@@ -42,7 +42,7 @@ var linkField = regexp.MustCompile(`([{,]\s*"(?:url|proxy_url|upload_url)":\s*")
 
 // localLinks points the attachment links in some JSON at base.
 func (p *Proxy) localLinks(data []byte, base string) []byte {
-	if !bytes.Contains(data, []byte("attachments/")) && !bytes.Contains(data, []byte("upload_url")) {
+	if p.DiscordLinks || !bytes.Contains(data, []byte("attachments/")) && !bytes.Contains(data, []byte("upload_url")) {
 		return data
 	}
 	return linkField.ReplaceAllFunc(data, func(field []byte) []byte {
@@ -82,7 +82,7 @@ func (p *Proxy) relayFile(w http.ResponseWriter, r *http.Request) {
 			r.Header.Del("Authorization")
 			r.Header.Del("Cookie")
 			target.RawQuery = r.URL.RawQuery
-			p.relay(w, r, target, nil)
+			p.relay.Stream(w, r, target, nil)
 			return
 		}
 	}

@@ -18,8 +18,8 @@ func (o observer) Ready(_ discordapi.Intents, data []byte) {
 
 func (o observer) Event(kind string, data []byte) {
 	e := parseObject(data)
-	if kind == "INTERACTION_CREATE" && !o.Allowed(o.Client.Chat(e.text("channel_id"), e.text("guild_id"))) {
-		o.Log.Debug("withheld an interaction from a chat that is not allowed", "channel", e.text("channel_id"))
+	if kind == "INTERACTION_CREATE" && o.Interactions.assistant(o.Client.Chat(e.text("channel_id"), e.text("guild_id")), e) != o.Name {
+		o.Log.Debug("withheld an interaction that is another assistant's, or from a chat that is not allowed", "channel", e.text("channel_id"))
 		return
 	}
 	o.mu.Lock()

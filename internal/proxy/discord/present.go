@@ -35,8 +35,9 @@ type form int
 
 const (
 	unchanged form = iota
-	hushed         // chatter, with the mentions taken out that could wake it
+	unpinged       // chatter, with the mentions taken out that could wake it
 	marked         // with a mention of the bot
+	noted          // a guess, with the note and under "mark" a mention
 )
 
 // A presenter prepares one batch of the feed for a session.
@@ -59,39 +60,42 @@ func (p presenter) present(item proxy.Item) (kind string, data []byte) {
 		return e.Kind, e.Raw
 	}
 	message, own := parseObject(e.Raw), e.UserID == p.Me.ID
-	id, marking := message.text("id"), p.Mark != proxy.MarkNone
+	id, marking := message.text("id"), p.Mark != proxy.MarkNone && !own && !e.Chat.Private
 	if e.Kind == discordapi.MessageUpdate && !wake && !own && p.withholdsUpdate(id, e) {
 		return "", nil
 	}
 	as := unchanged
-	if marking && !own && !e.Chat.Private {
-		as = hushed
-		if wake {
-			as = marked
-		}
+	switch {
+	case item.Guess:
+		as = noted
+	case marking && wake:
+		as = marked
+	case marking:
+		as = unpinged
 	}
 	p.shown.Put(id, as)
+	p.guesses.Served(item)
 
 	if kind = e.Kind; wake && (item.Resend != nil || kind == discordapi.MessageUpdate) {
 		kind, message["edited_timestamp"] = discordapi.MessageCreate, marshal(nil)
-		if marking {
+		if p.Mark != proxy.MarkNone {
 			message["id"] = marshal(p.aliases.add(message.text("channel_id"), id))
 		}
 	}
-	if e.Chat.Private {
-		return kind, marshal(message)
-	}
-	if !message.has("guild_id") {
+	if !e.Chat.Private && !message.has("guild_id") {
 		p.locate(message, e)
 	}
-	if !wake && p.to.intents&discordgo.IntentMessageContent == 0 {
+	if !e.Chat.Private && !wake && p.to.intents&discordgo.IntentMessageContent == 0 {
 		p.blank(message)
 	}
-	switch as {
-	case hushed:
-		hush(message)
-	case marked:
+	switch {
+	case marking && wake:
 		p.addMark(message, e.Message)
+	case marking:
+		unping(message)
+	}
+	if item.Guess {
+		addNote(message, e.Message)
 	}
 	return kind, marshal(message)
 }
@@ -106,13 +110,13 @@ func (p presenter) withholdsUpdate(id string, e channels.Event) bool {
 		return e.Message == nil
 	}
 	// Client libraries apply an update to their copy of the message. That would take
-	// the mark off, in discord.py even before the assistant's handler has run.
-	return as == marked
+	// the mark or the note off, in discord.py even before the assistant's handler has run.
+	return as == marked || as == noted
 }
 
-// hush keeps chatter from waking assistants that take "@everyone", or a role
+// unping keeps chatter from waking assistants that take "@everyone", or a role
 // that they hold, for a mention.
-func hush(message object) object {
+func unping(message object) object {
 	message["mention_everyone"], message["mention_roles"] = marshal(false), emptyList
 	return message
 }
@@ -158,6 +162,16 @@ func (p presenter) mentioned(message object) bool {
 	return slices.ContainsFunc(message.list("mentions"), func(user json.RawMessage) bool {
 		return parseObject(user).text("id") == p.Me.ID
 	})
+}
+
+// addNote lets the assistant decline message. m, which may be nil, is what the gate read in it.
+func addNote(message object, m *channels.Message) object {
+	text := message.text("content")
+	if text == "" && m != nil {
+		text = m.Words() // assistants look elsewhere for the words only if there is no content
+	}
+	message["content"] = marshal(proxy.WithNote(text))
+	return message
 }
 
 // addMark makes message mention the bot. m is what the gate read in it.

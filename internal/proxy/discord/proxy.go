@@ -27,16 +27,21 @@ type Config struct {
 	Me     channels.Identity
 	Feed   proxy.Feed
 	Mark   proxy.Mark
-	// Allowed says where interactions are served, as they do not pass the gate.
-	Allowed func(channels.Chat) bool
-	Log     *slog.Logger
+	// Name is the assistant's, as Interactions knows it. All proxies on a client share those.
+	Name         string
+	Interactions *Interactions
+	// DiscordLinks leaves the links to attachments as Discord gave them.
+	DiscordLinks bool
+	Log          *slog.Logger
 }
 
-// A Proxy is an http.Handler for /api/, /gateway and /files/.
+// A Proxy is one assistant's http.Handler for /api/, /gateway and /files/.
 type Proxy struct {
 	Config
 	hosts   []fileHost
 	aliases *aliases
+	relay   proxy.Relay
+	guesses *proxy.Guesses
 	// shown has the messages that the assistant was last given, by id.
 	shown *recent.Map[form]
 	// callers has the addresses from which the token last came.
@@ -59,18 +64,22 @@ func New(cfg Config) *Proxy {
 		Config: cfg, hosts: fileHosts(cfg.Client), aliases: newAliases(),
 		shown: recent.New[form](10_000), callers: recent.New[struct{}](16),
 	}
+	p.relay = proxy.Relay{Transport: cfg.Client.Transport(), Log: cfg.Log}
+	p.guesses = proxy.NewGuesses(cfg.Feed, poster{p}, cfg.Log)
 	p.open, p.shut = context.WithCancelCause(context.Background())
 	cfg.Client.Observe(observer{p})
 	return p
 }
 
 // Close ends the gateway, once the assistant has had a moment to say what it
-// has received. REST calls are still served.
+// has received, and posts the short answers that are still held. REST calls are
+// still served.
 func (p *Proxy) Close() {
 	p.mu.Lock()
 	p.shut(closing{discordapi.CloseTimedOut, "gatebot is stopping"})
 	p.mu.Unlock()
 	p.running.Wait()
+	p.guesses.Close()
 }
 
 var (

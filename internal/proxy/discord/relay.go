@@ -3,18 +3,15 @@ package discord
 import (
 	"bytes"
 	"context"
-	"errors"
 	"io"
-	"log/slog"
 	"net/http"
-	"net/http/httputil"
 	"net/url"
 	"path"
 	"regexp"
 	"strconv"
 	"strings"
 
-	"gatebot/internal/httpx"
+	"gatebot/internal/proxy"
 )
 
 // maxJSON bounds the bodies that are read whole. A larger one passes unchanged.
@@ -25,12 +22,6 @@ var speaks = regexp.MustCompile(`^/(channels/\d+/(messages(/\d+)?|threads)$|webh
 
 func (p *Proxy) relayCall(w http.ResponseWriter, r *http.Request, route string) {
 	base, swaps := baseURL(r), p.aliases.on(route)
-	target, err := url.Parse(p.Client.Root().String() + swaps.text(strings.TrimPrefix(r.URL.EscapedPath(), "/api")))
-	if err != nil {
-		refuse(w, http.StatusBadRequest, "the path is malformed")
-		return
-	}
-	target.RawQuery = swaps.text(r.URL.RawQuery)
 	if len(swaps) > 0 {
 		r.Body = &swapReader{ReadCloser: r.Body, swaps: swaps}
 	}
@@ -38,8 +29,17 @@ func (p *Proxy) relayCall(w http.ResponseWriter, r *http.Request, route string) 
 		refuse(w, http.StatusBadRequest, "the body was cut short")
 		return
 	}
+	if p.screen(w, r, swaps.text(route)) {
+		return
+	}
+	target, err := url.Parse(p.Client.Root().String() + swaps.text(strings.TrimPrefix(r.URL.EscapedPath(), "/api")))
+	if err != nil {
+		refuse(w, http.StatusBadRequest, "the path is malformed")
+		return
+	}
+	target.RawQuery = swaps.text(r.URL.RawQuery)
 	r.Header.Del("Accept-Encoding") // so that we can read the answer
-	p.relay(w, r, target, func(resp *http.Response) error {
+	p.relay.Stream(w, r, target, func(resp *http.Response) error {
 		return editJSON(resp.Header, &resp.Body, &resp.ContentLength, func(data []byte) []byte {
 			if resp.StatusCode < 300 {
 				data = p.answered(r, route, data)
@@ -54,8 +54,11 @@ func (p *Proxy) answered(r *http.Request, route string, answer []byte) []byte {
 	switch {
 	case r.Method == http.MethodGet && strings.HasSuffix(path.Dir(route), "/messages"):
 		// OpenClaw checks a message whose tags ping nobody against Discord's copy.
-		if as, _ := p.shown.Get(path.Base(route)); as == hushed {
-			return marshal(hush(parseObject(answer)))
+		switch as, _ := p.shown.Get(path.Base(route)); as {
+		case unpinged:
+			return marshal(unping(parseObject(answer)))
+		case noted:
+			return marshal(addNote(parseObject(answer), nil))
 		}
 	case (r.Method == http.MethodPost || r.Method == http.MethodPatch) && speaks.MatchString(route):
 		p.listen(r.Context(), answer)
@@ -70,29 +73,9 @@ func (p *Proxy) listen(ctx context.Context, answer []byte) {
 	o := parseObject(answer)
 	for _, data := range [][]byte{answer, o["message"], parseObject(o["resource"])["message"]} {
 		if m, ok := p.Client.Own(ctx, data); ok {
-			p.Feed.Said(m)
+			p.guesses.Said(m)
 		}
 	}
-}
-
-func (p *Proxy) relay(w http.ResponseWriter, r *http.Request, target *url.URL, modify func(*http.Response) error) {
-	relay := httputil.ReverseProxy{
-		Rewrite:        func(r *httputil.ProxyRequest) { r.Out.URL, r.Out.Host = target, "" },
-		Transport:      p.Client.Transport(),
-		ModifyResponse: modify,
-		ErrorHandler:   p.hangUp,
-		ErrorLog:       slog.NewLogLogger(p.Log.Handler(), slog.LevelDebug),
-	}
-	relay.ServeHTTP(w, r)
-}
-
-// hangUp gives the client a network error for a network error. An answer of our
-// own could pass for Discord's word on whether the call took effect.
-func (p *Proxy) hangUp(_ http.ResponseWriter, _ *http.Request, err error) {
-	if !errors.Is(err, context.Canceled) {
-		p.Log.Debug("could not relay the assistant's call to Discord", "error", httpx.Scrub(err))
-	}
-	panic(http.ErrAbortHandler)
 }
 
 // editJSON replaces the body of a request or response, if it is JSON.
@@ -100,18 +83,16 @@ func editJSON(header http.Header, body *io.ReadCloser, length *int64, edit func(
 	if *length == 0 || !strings.HasPrefix(header.Get("Content-Type"), "application/json") {
 		return nil
 	}
-	data, err := io.ReadAll(io.LimitReader(*body, maxJSON))
-	if err != nil {
+	data, err := proxy.Peek(body, maxJSON)
+	if err != nil || len(data) == 0 || len(data) == maxJSON {
 		return err
 	}
-	if len(data) > 0 && len(data) < maxJSON {
-		data = edit(data)
-		*length = int64(len(data))
-		header.Set("Content-Length", strconv.Itoa(len(data)))
-	}
+	data = edit(data)
+	*length = int64(len(data))
+	header.Set("Content-Length", strconv.Itoa(len(data)))
 	*body = struct {
 		io.Reader
 		io.Closer
-	}{io.MultiReader(bytes.NewReader(data), *body), *body}
+	}{bytes.NewReader(data), *body}
 	return nil
 }

@@ -103,11 +103,9 @@ func TestWhatTheAssistantSaysBecomesContext(t *testing.T) {
 	r.call("POST", "/interactions/1/token/callback?with_response=true", `{"type":4,"data":{"content":"pong"}}`)
 
 	var got []string
-	r.change(func() {
-		for _, m := range r.said {
-			got = append(got, fmt.Sprint(m.Text, " ", m.Chat.Topic == thread, m.ReplyTo != nil && m.ReplyTo.ID == asked, !m.Edited.IsZero()))
-		}
-	})
+	for _, m := range r.Posts() {
+		got = append(got, fmt.Sprint(m.Text, " ", m.Chat.Topic == thread, m.ReplyTo != nil && m.ReplyTo.ID == asked, !m.Edited.IsZero()))
+	}
 	if got, want := strings.Join(got, "; "), "which town? true true false; which city? true true true; pong false false false"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
@@ -130,6 +128,17 @@ func TestAttachmentsComeThroughTheProxy(t *testing.T) {
 	public := r.chat.WaitSent(1)[0].Text
 	if _, body := r.request("GET", public, "", "", nil); strings.HasPrefix(public, r.root) || body != "report" {
 		t.Errorf("the chat got the link %s, which gives %q", public, body)
+	}
+}
+
+func TestAttachmentsCanKeepDiscordsLinks(t *testing.T) {
+	r := newRig(t, proxy.MarkHidden, func(cfg *Config) { cfg.DiscordLinks = true })
+	id := r.chat.Post(fake.Message{Text: "look", Files: []fake.File{fake.Photo(nil)}})
+	_, fetched := r.call("GET", messages+"/"+id, "")
+	for _, m := range []object{r.connect(usual).hear("look"), parseObject([]byte(fetched))} {
+		if link := column(m.list("attachments"), "url"); !strings.HasPrefix(link, strings.TrimSuffix(r.chat.APIURL, "api")+"attachments/") {
+			t.Errorf("the link is %s", link)
+		}
 	}
 }
 

@@ -23,6 +23,7 @@ import (
 	"gatebot/internal/platform/discordapi"
 	"gatebot/internal/proxy"
 	fake "gatebot/internal/testing/fake/fakediscord"
+	"gatebot/internal/testing/fake/fakefeed"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -33,9 +34,10 @@ const (
 )
 
 // A rig is a proxy on a fake Discord, with a feed in place of the gate. There a
-// message with "wake" passes, one with "hide" is withheld, one with "slow" waits
+// message with "wake" passes, one with "guess" as a guess, one with "hide" is withheld, one with "slow" waits
 // for release, and "resend" stands for the first message again.
 type rig struct {
+	fakefeed.History
 	t     testing.TB
 	chat  *fake.Server
 	proxy *Proxy
@@ -46,17 +48,23 @@ type rig struct {
 	confirmed int64
 	released  bool
 	forbidden bool
-	said      []channels.Message
 	changed   chan struct{}
 }
 
-func newRig(t testing.TB, mark proxy.Mark) *rig {
+func newRig(t testing.TB, mark proxy.Mark, changes ...func(*Config)) *rig {
 	r := &rig{t: t, chat: fake.New(t), changed: make(chan struct{})}
 	client, err := discordapi.New(fake.Token, r.chat.APIURL, nil)
 	r.must(err)
 	me, err := client.Identify(t.Context())
 	r.must(err)
-	r.proxy = New(Config{Client: client, Me: me, Feed: r, Mark: mark, Allowed: r.allowed, Log: slog.New(slog.DiscardHandler)})
+	cfg := Config{
+		Client: client, Me: me, Feed: r, Mark: mark, Log: slog.New(slog.DiscardHandler),
+		Name: "main", Interactions: NewInteractions(r.allowed, func(channels.Chat, string) string { return "main" }),
+	}
+	for _, change := range changes {
+		change(&cfg)
+	}
+	r.proxy = New(cfg)
 	server := httptest.NewServer(http.StripPrefix("/proxy/main/discord", r.proxy))
 	r.root = server.URL + "/proxy/main/discord"
 	var receiving sync.WaitGroup
@@ -128,12 +136,13 @@ func says(e channels.Event, word string) bool {
 func (r *rig) accept(_ context.Context, b channels.Batch) error {
 	r.change(func() {
 		for _, e := range b.Events {
-			item := proxy.Item{Seq: int64(len(r.items) + 1), Event: e, Wake: says(e, "wake")}
+			item := proxy.Item{Seq: int64(len(r.items) + 1), Event: e, Wake: says(e, "wake") || says(e, "guess"), Guess: says(e, "guess")}
 			if says(e, "resend") {
 				item.Resend = &r.items[0].Event
 			}
 			if !says(e, "hide") && !slices.ContainsFunc(r.items, func(old proxy.Item) bool { return old.Event.Key == e.Key }) {
 				r.items = append(r.items, item)
+				r.Add(item)
 			}
 		}
 	})
@@ -155,7 +164,9 @@ func (r *rig) Next(ctx context.Context, after int64, limit int) (ready []proxy.I
 
 func (r *rig) Confirm(seq int64) { r.change(func() { r.confirmed = max(r.confirmed, seq) }) }
 
-func (r *rig) Said(m channels.Message) { r.change(func() { r.said = append(r.said, m) }) }
+func (*rig) Number(map[int64]int64) {}
+
+func (*rig) LastNumber() int64 { return 0 }
 
 func (r *rig) allowed(channels.Chat) bool {
 	r.mu.Lock()

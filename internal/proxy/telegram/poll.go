@@ -3,7 +3,6 @@ package telegram
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"net/http"
 	"slices"
@@ -17,31 +16,30 @@ const (
 	maxTimeout = 50  // seconds
 )
 
-// optIn lists the kinds of update that a client gets only by naming them.
-var optIn = []string{"chat_member", "message_reaction", "message_reaction_count"}
-
 var errReplaced = errors.New("terminated by other getUpdates request; make sure that only one bot instance is running")
 
-func (p *Proxy) getUpdates(ctx context.Context, w http.ResponseWriter, args params) {
+func (p *Proxy) getUpdates(ctx context.Context, w http.ResponseWriter, args proxy.Fields) {
 	ctx, end := p.takeOver(ctx)
 	defer end(nil)
-	timeout := time.Duration(min(args.number("timeout"), maxTimeout)) * time.Second
+	p.polling.Lock()
+	defer p.polling.Unlock()
+	timeout := time.Duration(min(number(args, "timeout"), maxTimeout)) * time.Second
 	waitCtx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 
-	offset, limit := args.number("offset"), int(args.number("limit"))
+	offset, limit := number(args, "offset"), int(number(args, "limit"))
 	if offset < 0 {
 		p.keepLast(int(-offset))
 	}
 	if limit < 1 {
 		limit = page
 	}
-	updates := p.next(waitCtx, offset, p.allow(args["allowed_updates"]))
+	updates := p.next(waitCtx, offset, limit, p.allow(args.Get("allowed_updates")))
 	if errors.Is(context.Cause(ctx), errReplaced) {
 		refuse(w, http.StatusConflict, errReplaced.Error())
 		return
 	}
-	reply(w, slices.Concat([]byte("["), bytes.Join(updates[:min(limit, len(updates))], []byte(",")), []byte("]")))
+	reply(w, slices.Concat([]byte("["), bytes.Join(updates, []byte(",")), []byte("]")))
 }
 
 // takeOver ends the poll before this one, as Telegram does.
@@ -53,41 +51,16 @@ func (p *Proxy) takeOver(ctx context.Context) (context.Context, context.CancelCa
 	return ctx, p.endPoll
 }
 
-// allow takes a poll's allowed_updates, and returns the list now in force.
-func (p *Proxy) allow(list string) []string {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	var kinds []string
-	if json.Unmarshal([]byte(list), &kinds) == nil && kinds != nil {
-		p.kinds = kinds
-		p.subscribe(kinds)
-	}
-	return p.kinds
-}
-
-func wanted(kinds []string, kind string) bool {
-	if len(kinds) == 0 {
-		return kinds == nil || !slices.Contains(optIn, kind)
-	}
-	return slices.Contains(kinds, kind)
-}
-
-// next confirms what offset covers, and waits for updates to deliver.
-func (p *Proxy) next(ctx context.Context, offset int64, kinds []string) [][]byte {
+// next confirms what offset covers, and waits for up to limit updates to deliver.
+func (p *Proxy) next(ctx context.Context, offset int64, limit int, kinds []string) [][]byte {
 	var after int64
 	for {
 		items := p.feed.Next(ctx, after, page)
 		if len(items) == 0 {
 			return nil
 		}
-		if after = p.covered(offset, items); after == 0 {
-			var updates [][]byte
-			for _, item := range items {
-				if kind, update := p.present(item); wanted(kinds, kind) {
-					updates = append(updates, update)
-				}
-			}
-			if len(updates) > 0 {
+		if after = covered(items, offset); after == 0 {
+			if updates := p.serve(items, offset, limit, kinds); len(updates) > 0 {
 				return updates
 			}
 			after = items[len(items)-1].Seq // the client would never confirm these
@@ -96,28 +69,25 @@ func (p *Proxy) next(ctx context.Context, offset int64, kinds []string) [][]byte
 	}
 }
 
-// covered returns the Seq up to which offset confirms the feed, or zero. items
-// is the feed's first page.
-//
-// An offset is one past an update that the client has had. It confirms that
-// update and all before it in the feed. One that is near no waiting update
-// confirms nothing: after a quiet week Telegram's ids start again at random,
-// and the client's old offset says nothing about the new ones.
-func (p *Proxy) covered(offset int64, items []proxy.Item) (seq int64) {
-	const near = 100
-	for len(items) > 0 && offset > 0 {
-		var gap int64
-		for _, item := range items {
-			if gap = offset - updateID(item); 0 < gap && gap <= near {
-				seq = item.Seq
-			}
+// serve returns the first updates among items that the assistant wants.
+func (p *Proxy) serve(items []proxy.Item, offset int64, limit int, kinds []string) (updates [][]byte) {
+	var picked []int
+	for i, item := range items {
+		if len(picked) < limit && wanted(kinds, kindOf(item)) {
+			picked = append(picked, i)
 		}
-		if gap <= 1 || len(items) < page {
-			break
-		}
-		items = p.feed.Next(noWait(), items[len(items)-1].Seq, page)
 	}
-	return seq
+	if len(picked) == 0 {
+		return nil
+	}
+	// Those in between get ids too, in case a later poll wants their kinds.
+	items = slices.Clone(items[:picked[len(picked)-1]+1])
+	p.number(items, offset)
+	for _, i := range picked {
+		p.guesses.Served(items[i])
+		updates = append(updates, p.present(items[i]))
+	}
+	return updates
 }
 
 // keepLast drops all but the last n updates, as a negative offset asks.
@@ -147,12 +117,4 @@ func noWait() context.Context {
 	ctx, cancel := context.WithCancel(context.Background())
 	cancel()
 	return ctx
-}
-
-func updateID(item proxy.Item) int64 {
-	var u struct {
-		ID int64 `json:"update_id"`
-	}
-	_ = json.Unmarshal(item.Event.Raw, &u) // the channel has read it before
-	return u.ID
 }

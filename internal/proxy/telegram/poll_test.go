@@ -2,6 +2,7 @@ package telegram
 
 import (
 	"encoding/json"
+	"fmt"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
@@ -25,12 +26,36 @@ func TestOffsetsConfirm(t *testing.T) {
 	r.wantPoll(`{}`)
 }
 
-func TestStaleOffsetConfirmsNothing(t *testing.T) {
+func TestIDsRiseWhenAnUpdateOvertakes(t *testing.T) {
 	r := newRig(t, proxy.MarkHidden)
-	r.chatter(900_000, 5, 6) // a quiet week came after the first
-	r.wantPoll(`{"offset":900001}`, 5, 6)
-	r.wantPoll(`{"offset":900001}`, 5, 6)
-	r.wantPoll(`{"offset":6}`, 6)
+	// 10 is judged last, 12 is withheld, and 20 comes when all is quiet.
+	for _, u := range []struct{ id, overtook int }{{11, 1}, {13, 1}, {10, 0}, {20, 0}} {
+		r.add(proxy.Item{Event: r.event(int64(u.id), "message", r.tg.Say(family, lera, fmt.Sprint(u.id))), Overtook: u.overtook})
+	}
+	r.wantPoll(`{"limit":2}`, 10, 12)
+	r.start(proxy.MarkHidden)
+	r.wantPoll(`{"offset":11}`, 12, 13, 20)
+	if u := r.poll(`{"offset":13}`)[0]; u.Message.Text != "10" {
+		t.Errorf("update 13 is %+v", u.Message)
+	}
+}
+
+func TestIDsKeepRisingWhenTelegramsStartAgain(t *testing.T) {
+	for _, again := range []int64{5, 899_996} {
+		r := newRig(t, proxy.MarkHidden)
+		r.chatter(900_000)
+		r.wantPoll(``, 900_000)
+		r.chatter(again, again+1)
+		r.wantPoll(`{"offset":900001}`, 900_001, 900_002)
+		r.wantPoll(`{"offset":900001}`, 900_001, 900_002)
+		r.wantPoll(`{"offset":900003}`)
+	}
+}
+
+func TestAnOffsetConfirmsOnlyWhatWasServed(t *testing.T) {
+	r := newRig(t, proxy.MarkHidden)
+	r.chatter(95, 96)
+	r.wantPoll(`{"offset":100}`, 100, 101)
 }
 
 func TestOffsetConfirmsWhatACrashForgot(t *testing.T) {
@@ -38,6 +63,12 @@ func TestOffsetConfirmsWhatACrashForgot(t *testing.T) {
 	for id := range int64(350) {
 		r.chatter(id + 1)
 	}
+	for offset := 1; offset < 350; offset += page {
+		r.poll(fmt.Sprintf(`{"offset":%d}`, offset))
+	}
+	r.mu.Lock()
+	r.confirmed = 0
+	r.mu.Unlock()
 	r.wantPoll(`{"offset":349}`, 349, 350)
 }
 
@@ -76,9 +107,11 @@ func TestAllowedUpdates(t *testing.T) {
 	for id, kind := range []string{"message_reaction", "telepathy", "callback_query", "telepathy"} {
 		r.add(proxy.Item{Event: r.event(int64(id+1), kind, struct{}{})})
 	}
-	r.wantPoll(`{}`, 1, 2, 3, 4)
+	r.wantPoll(`{}`, 2, 3, 4)
+	r.wantPoll(`{"allowed_updates":["message_reaction","telepathy"]}`, 1, 2, 4)
 	r.wantPoll(`{"allowed_updates":[]}`, 2, 3, 4)
 	r.wantPoll(`{"allowed_updates":["callback_query"]}`, 3)
+	r.start(proxy.MarkHidden)
 	r.wantPoll(`{"offset":4}`)
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -87,16 +120,29 @@ func TestAllowedUpdates(t *testing.T) {
 	}
 }
 
+func TestTheBotSubscribesToWhatAnyAssistantWants(t *testing.T) {
+	var union []string
+	shared := NewSubscriptions(func(kinds []string) { union = kinds })
+	first, second := shared.Add(), shared.Add()
+	if first([]string{"chat_member"}); !slices.Contains(union, "chat_member") || !slices.Contains(union, "callback_query") {
+		t.Errorf("beside an assistant that names no kinds, the bot asks for %q", union)
+	}
+	if second([]string{"poll"}); !slices.Equal(union, []string{"chat_member", "poll"}) {
+		t.Errorf("the bot asks for %q", union)
+	}
+}
+
 func TestParametersInAnyForm(t *testing.T) {
 	r := newRig(t, proxy.MarkHidden)
 	r.chatter(1, 2, 3, 4)
+	r.poll(``)
 	for _, tt := range []struct{ path, contentType, body, want string }{
 		{"GETUPDATES?offset=2", "", "", `[{"update_id":2,`},
 		{"getUpdates/", "application/x-www-form-urlencoded", "offset=3", `[{"update_id":3,`},
 		{"getUpdates", "multipart/form-data; boundary=b", "--b\r\nContent-Disposition: form-data; name=offset\r\n\r\n4\r\n--b--\r\n", `[{"update_id":4,`},
 		{"getUpdates", "multipart/form-data; boundary=b", "--b--\r\n", `[{"update_id":4,`},
 		{"getUpdates", "application/json", `{"offset":`, `"error_code":400`},
-		{"getUpdates", "application/json", `{"x":"` + strings.Repeat("x", maxParams) + `"}`, `1 MB`},
+		{"getUpdates", "application/json", `{"x":"` + strings.Repeat("x", proxy.MaxFields) + `"}`, `1 MB`},
 	} {
 		if _, body := r.post("/botTOKEN/"+tt.path, tt.contentType, strings.NewReader(tt.body)); !strings.Contains(body, tt.want) {
 			t.Errorf("%s as %s gave %s, want %s", tt.path, tt.contentType, body, tt.want)

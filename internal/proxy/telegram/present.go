@@ -2,6 +2,7 @@ package telegram
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -16,22 +17,33 @@ import (
 // An object is a JSON object whose fields survive whether we know them or not.
 type object map[string]json.RawMessage
 
-// present returns an item as the assistant is to get it, and its kind by then.
-func (p *Proxy) present(item proxy.Item) (kind string, raw []byte) {
+// kindOf returns the kind of update that the assistant gets an item as.
+func kindOf(item proxy.Item) string {
+	if item.Resend != nil || item.Wake && item.Event.Kind == botapi.KindEdit {
+		return botapi.KindMessage
+	}
+	return item.Event.Kind
+}
+
+// present returns an item's update as the assistant is to get it.
+func (p *Proxy) present(item proxy.Item) []byte {
 	e, wake := item.Event, item.Wake
 	if item.Resend != nil {
 		e, wake = *item.Resend, true
 	}
-	renew := item.Resend != nil || wake && e.Kind == botapi.KindEdit
 	marking := p.mark != proxy.MarkNone && e.Message != nil && !e.Message.Chat.Private
 	mayPointAtTopic := bytes.Contains(e.Raw, []byte(`"forum_topic_created"`))
-	if !renew && (!marking || !wake && !mayPointAtTopic) {
-		return e.Kind, e.Raw
+	renew := item.Resend != nil || kindOf(item) != e.Kind
+	rewrite := renew || item.Guess || marking && (wake || mayPointAtTopic)
+	if !rewrite && item.Number == updateID(item) {
+		return e.Raw
 	}
 
-	var update, message object
-	if json.Unmarshal(e.Raw, &update) != nil || json.Unmarshal(update[e.Kind], &message) != nil || message == nil {
-		return item.Event.Kind, item.Event.Raw
+	update, message := object{}, object{}
+	_ = json.Unmarshal(e.Raw, &update) // the channel has read it before
+	update["update_id"] = marshal(item.Number)
+	if !rewrite || e.Message == nil || json.Unmarshal(update[e.Kind], &message) != nil {
+		return marshal(update)
 	}
 	switch {
 	case marking && wake:
@@ -40,13 +52,29 @@ func (p *Proxy) present(item proxy.Item) (kind string, raw []byte) {
 		// To the assistant it would look like a reply to itself.
 		delete(message, "reply_to_message")
 	}
-	if kind = e.Kind; renew {
-		delete(update, kind)
-		delete(message, "edit_date")
-		kind, update["update_id"] = botapi.KindMessage, marshal(updateID(item))
+	if item.Guess {
+		addNote(message, e.Message)
 	}
-	update[kind] = marshal(message)
-	return kind, marshal(update)
+	if renew {
+		delete(update, e.Kind)
+		delete(message, "edit_date")
+	}
+	update[kindOf(item)] = marshal(message)
+	return marshal(update)
+}
+
+// textFields names the fields that hold a message's words and their entities.
+func textFields(message object) (text, entities string) {
+	if message["text"] == nil {
+		return "caption", "caption_entities"
+	}
+	return "text", "entities"
+}
+
+// addNote lets the assistant decline message. The note comes last, so no entity moves.
+func addNote(message object, m *channels.Message) {
+	field, _ := textFields(message)
+	message[field] = marshal(proxy.WithNote(cmp.Or(proxy.Fields(message).Get(field), m.Words())))
 }
 
 func (p *Proxy) pointsAtOwnTopic(message object) bool {
@@ -62,10 +90,7 @@ func (p *Proxy) pointsAtOwnTopic(message object) bool {
 
 // addMark makes message mention the bot. m is what the gate read in it.
 func (p *Proxy) addMark(message object, m *channels.Message) {
-	textField, entitiesField := "text", "entities"
-	if message["text"] == nil {
-		textField, entitiesField = "caption", "caption_entities"
-	}
+	textField, entitiesField := textFields(message)
 	var text string
 	var entities []object
 	_ = json.Unmarshal(message[textField], &text) // either may be absent
@@ -112,8 +137,11 @@ func (p *Proxy) hiddenTag(text string) object {
 	word := strings.Fields(text)[0]
 	return object{
 		"type": marshal("text_mention"), "offset": marshal(markdown.Len(text[:start])), "length": marshal(markdown.Len(word)),
-		"user": marshal(map[string]any{
-			"id": json.Number(p.me.ID), "is_bot": true, "first_name": p.me.Name, "username": p.me.Handle,
-		}),
+		"user": marshal(p.user()),
 	}
+}
+
+// user returns the bot as a User.
+func (p *Proxy) user() map[string]any {
+	return map[string]any{"id": json.Number(p.me.ID), "is_bot": true, "first_name": p.me.Name, "username": p.me.Handle}
 }

@@ -60,7 +60,7 @@ func TestUnknownFieldsSurvive(t *testing.T) {
 	private := r.event(2, "message", r.tg.Say(fake.Private(lera), lera, "hi"))
 	r.add(proxy.Item{Event: e})
 	r.add(proxy.Item{Event: private, Wake: true})
-	r.add(proxy.Item{Event: e, Wake: true})
+	r.add(proxy.Item{Event: e, Wake: true, Guess: true})
 	_, body := r.call("getUpdates", ``)
 	if !strings.Contains(body, string(e.Raw)+","+string(private.Raw)) || strings.Count(body, future) != 2 {
 		t.Errorf("got %s", body)
@@ -118,7 +118,8 @@ func FuzzPresent(f *testing.F) {
 		if typed {
 			p.mark = proxy.MarkTyped
 		}
-		kind, raw := p.present(proxy.Item{Event: e, Wake: true})
+		item := proxy.Item{Event: e, Wake: true, Guess: typed}
+		kind, raw := kindOf(item), p.present(item)
 		if kind != botapi.KindMessage || !json.Valid(raw) || !e.Message.Tagged && !strings.Contains(string(raw), `mention"`) {
 			t.Errorf("got %s %s", kind, raw)
 		}

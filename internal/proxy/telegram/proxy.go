@@ -9,8 +9,8 @@ import (
 	"encoding/json"
 	"log/slog"
 	"net/http"
-	"net/http/httputil"
 	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -26,8 +26,8 @@ type Config struct {
 	Me            channels.Identity
 	Feed          proxy.Feed
 	Mark          proxy.Mark
-	// Subscribe is the channel's method of that name. It is told which kinds of
-	// update the assistant wants, first by New: so call New before Receive.
+	// Subscribe comes from [Subscriptions.Add]. It is told which kinds of update
+	// the assistant wants, first by New: so call New before the channel's Receive.
 	Subscribe func(kinds []string)
 	Log       *slog.Logger
 }
@@ -41,7 +41,11 @@ type Proxy struct {
 	mark      proxy.Mark
 	subscribe func(kinds []string)
 	log       *slog.Logger
-	relay     *httputil.ReverseProxy
+	relay     proxy.Relay
+	guesses   *proxy.Guesses
+
+	// polling keeps two polls from numbering the same updates.
+	polling sync.Mutex
 
 	mu      sync.Mutex
 	kinds   []string                // the assistant's allowed_updates; nil until it says
@@ -56,16 +60,17 @@ func New(cfg Config) (*Proxy, error) {
 	}
 	p := &Proxy{
 		api: api, me: cfg.Me, feed: cfg.Feed, mark: cfg.Mark, subscribe: cfg.Subscribe,
-		log: cmp.Or(cfg.Log, slog.Default()), endPoll: func(error) {},
+		log: cmp.Or(cfg.Log, slog.Default()), endPoll: func(error) {}, kinds: cfg.Feed.Subscribed(),
 	}
-	if p.relay, err = p.newRelay(); err != nil {
-		return nil, err
-	}
-	// Some clients name their kinds only once, and may have done so before we
-	// restarted. Telegram remembers.
-	p.subscribe(nil)
+	p.relay = proxy.Relay{Transport: botapi.NewTransport(), Log: p.log}
+	p.guesses = proxy.NewGuesses(p.feed, poster{p}, p.log)
+	// Some clients name their kinds only once, and may have done so before we restarted.
+	p.subscribe(p.kinds)
 	return p, nil
 }
+
+// Close posts the short answers that are still held. Calls are still served.
+func (p *Proxy) Close() { p.guesses.Close() }
 
 var (
 	// Nothing looser may go upstream, which might take it for getUpdates.
@@ -77,11 +82,13 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	path, download := strings.CutPrefix(r.URL.Path, "/file")
 	path, isBot := strings.CutPrefix(path, "/bot")
 	token, rest, _ := strings.Cut(path, "/")
+	// The URLs of Telegram's test environment have "/test" after the token.
+	ours, rest := strings.TrimSuffix(p.api.Token, "/test"), strings.TrimPrefix(rest, "test/")
 	switch {
-	case isBot && subtle.ConstantTimeCompare([]byte(token), []byte(p.api.Token)) != 1:
+	case isBot && subtle.ConstantTimeCompare([]byte(token), []byte(ours)) != 1:
 		refuse(w, http.StatusUnauthorized, "gatebot serves only the bot whose token it was given")
 	case isBot && download && !dotSegment.MatchString(rest):
-		p.relay.ServeHTTP(w, r)
+		p.forward(w, r, "")
 	case isBot && !download && methodShape.MatchString(rest):
 		p.call(w, r, strings.ToLower(strings.TrimSuffix(rest, "/")))
 	default:
@@ -90,7 +97,7 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (p *Proxy) call(w http.ResponseWriter, r *http.Request, method string) {
-	var local func(context.Context, http.ResponseWriter, params)
+	var local func(context.Context, http.ResponseWriter, proxy.Fields)
 	switch method {
 	case "getupdates":
 		local = p.getUpdates
@@ -99,12 +106,12 @@ func (p *Proxy) call(w http.ResponseWriter, r *http.Request, method string) {
 	case "getwebhookinfo":
 		local = p.getWebhookInfo
 	case "logout", "close": // upstream, these would lock gatebot out too
-		local = func(_ context.Context, w http.ResponseWriter, _ params) { reply(w, []byte("true")) }
+		local = func(_ context.Context, w http.ResponseWriter, _ proxy.Fields) { reply(w, []byte("true")) }
 	default:
-		p.relay.ServeHTTP(w, r)
+		p.screen(w, r, method)
 		return
 	}
-	args, err := readParams(w, r)
+	args, err := proxy.ReadFields(r)
 	if err != nil {
 		refuse(w, http.StatusBadRequest, "the parameters must be a query, JSON, a form or multipart data of at most 1 MB")
 		return
@@ -113,8 +120,8 @@ func (p *Proxy) call(w http.ResponseWriter, r *http.Request, method string) {
 }
 
 // setWebhook serves deleteWebhook too, which is the same with no URL.
-func (p *Proxy) setWebhook(_ context.Context, w http.ResponseWriter, args params) {
-	if args["url"] != "" {
+func (p *Proxy) setWebhook(_ context.Context, w http.ResponseWriter, args proxy.Fields) {
+	if args.Get("url") != "" {
 		const fix = "gatebot does not deliver by webhook; switch the assistant to polling (getUpdates)"
 		p.log.Warn("refused the assistant's setWebhook: " + fix)
 		refuse(w, http.StatusBadRequest, fix)
@@ -122,7 +129,7 @@ func (p *Proxy) setWebhook(_ context.Context, w http.ResponseWriter, args params
 	}
 	// Many clients ask for this at every start, and would lose what the gate has
 	// promised to keep for them.
-	if strings.EqualFold(args["drop_pending_updates"], "true") {
+	if strings.EqualFold(args.Get("drop_pending_updates"), "true") {
 		if n := len(p.waiting()); n > 0 {
 			p.log.Info("the assistant asked to drop its pending updates; it gets them all the same", "updates", n)
 		}
@@ -130,13 +137,24 @@ func (p *Proxy) setWebhook(_ context.Context, w http.ResponseWriter, args params
 	reply(w, []byte("true"))
 }
 
-func (p *Proxy) getWebhookInfo(_ context.Context, w http.ResponseWriter, _ params) {
+func (p *Proxy) getWebhookInfo(_ context.Context, w http.ResponseWriter, _ proxy.Fields) {
 	reply(w, marshal(struct {
 		URL         string   `json:"url"`
 		Certificate bool     `json:"has_custom_certificate"`
 		Pending     int      `json:"pending_update_count"`
 		Kinds       []string `json:"allowed_updates,omitempty"`
 	}{Pending: len(p.waiting()), Kinds: p.allow("")}))
+}
+
+// number returns zero for what is absent or no number, as Telegram does. Some
+// clients write a timeout as 10.0.
+func number(f proxy.Fields, name string) int64 {
+	const exact = 1 << 53
+	n, _ := strconv.ParseFloat(f.Get(name), 64)
+	if -exact < n && n < exact {
+		return int64(n)
+	}
+	return 0
 }
 
 func reply(w http.ResponseWriter, result []byte) {

@@ -25,6 +25,8 @@ func TestWhatNeverGoesUpstream(t *testing.T) {
 		"/botTOKEN/setWebhook?url=https://a.test/b": "polling",
 		"/botTOKEN/setWebhook?url=":                 `"result":true`,
 		"/botTOKEN/deleteWebhook":                   `"result":true`,
+		"/botTOKEN/test/getUpdates":                 `"result":[]`,
+		"/botTOKEN/test/logOut":                     `"result":true`,
 		"/botTOKEN/LogOut":                          `"result":true`,
 		"/botTOKEN/%63lose/":                        `"result":true`,
 	} {
@@ -47,10 +49,8 @@ func TestWhatTheAssistantSaysIsHeard(t *testing.T) {
 	r.call("sendMessage", `{"chat_id":-1001,"text":""}`)
 	r.post("/botTOKEN/SENDPHOTO?chat_id=-1001&message_thread_id=1&caption=Map", "", nil)
 
-	r.mu.Lock()
-	defer r.mu.Unlock()
 	var got []string
-	for _, m := range r.said {
+	for _, m := range r.Posts() {
 		line := fmt.Sprintf("%s #%s %s", m.Chat.Key(), m.ID, m.Text)
 		if m.ReplyTo != nil {
 			line += " to " + m.ReplyTo.Sender.Name
@@ -70,11 +70,11 @@ func TestWhatTheAssistantSaysIsHeard(t *testing.T) {
 
 func TestAnEphemeralAnswerIsNotHeard(t *testing.T) {
 	r := &rig{t: t}
-	p := &Proxy{me: me, feed: r}
+	p := &Proxy{me: me, guesses: proxy.NewGuesses(r, nil, nil)}
 	p.hear([]byte(`{"result":{"message_id":0,"ephemeral_message_id":7,"chat":{"id":-1001},"text":"only for Lera"}}`))
 	p.hear([]byte(`{"result":[{"message_id":1,"chat":{"id":-1001},"text":"for all"}]}`))
-	if len(r.said) != 1 || r.said[0].Text != "for all" {
-		t.Errorf("heard %+v", r.said)
+	if said := r.Posts(); len(said) != 1 || said[0].Text != "for all" {
+		t.Errorf("heard %+v", said)
 	}
 }
 
@@ -85,6 +85,14 @@ func TestUpstreamFaultsReachTheClient(t *testing.T) {
 		if status, body := r.call("sendMessage", `{"chat_id":1,"text":"hi"}`); status != f.Status || !strings.Contains(body, want) {
 			t.Errorf("got %d %s, want %d %s", status, body, f.Status, want)
 		}
+	}
+}
+
+func TestTheTestEnvironmentIsRelayed(t *testing.T) {
+	r := newRig(t, proxy.MarkHidden)
+	r.call("test/getMe", ``)
+	if calls := r.tg.Calls("test/getMe"); len(calls) != 1 {
+		t.Errorf("Telegram got %v", r.tg.Calls(""))
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -17,6 +18,7 @@ import (
 	"gatebot/channels"
 	"gatebot/internal/platform/botapi"
 	"gatebot/internal/proxy"
+	"gatebot/internal/testing/fake/fakefeed"
 	fake "gatebot/internal/testing/fake/faketelegram"
 )
 
@@ -28,6 +30,7 @@ var (
 
 // A rig is a proxy between a fake Telegram and a feed that the test fills.
 type rig struct {
+	fakefeed.History
 	t    testing.TB
 	tg   *fake.Server
 	root string
@@ -35,7 +38,7 @@ type rig struct {
 	mu         sync.Mutex
 	items      []proxy.Item
 	confirmed  int64
-	said       []channels.Message
+	lastNumber int64
 	subscribed []string
 	added      chan struct{}
 	waits      chan struct{} // gets a value when a poll starts to wait
@@ -43,6 +46,12 @@ type rig struct {
 
 func newRig(t testing.TB, mark proxy.Mark) *rig {
 	r := &rig{t: t, tg: fake.New(t), added: make(chan struct{}, 1), waits: make(chan struct{}, 1)}
+	r.start(mark)
+	return r
+}
+
+// start gives the rig a proxy that knows only what the feed has kept.
+func (r *rig) start(mark proxy.Mark) {
 	p, err := New(Config{
 		Token: fake.Token, APIURL: r.tg.URL, Me: me, Feed: r, Mark: mark, Log: slog.New(slog.DiscardHandler),
 		Subscribe: func(kinds []string) {
@@ -52,18 +61,17 @@ func newRig(t testing.TB, mark proxy.Mark) *rig {
 		},
 	})
 	if err != nil {
-		t.Fatal(err)
+		r.t.Fatal(err)
 	}
 	server := httptest.NewServer(http.StripPrefix("/proxy/main/telegram", p))
-	t.Cleanup(server.Close)
+	r.t.Cleanup(server.Close)
 	r.root = server.URL + "/proxy/main/telegram"
-	return r
 }
 
 func (r *rig) Next(ctx context.Context, after int64, limit int) []proxy.Item {
 	for {
 		r.mu.Lock()
-		ready := r.items[max(after, r.confirmed):]
+		ready := slices.Clone(r.items[max(after, r.confirmed):])
 		r.mu.Unlock()
 		if len(ready) > 0 || ctx.Err() != nil {
 			return ready[:min(limit, len(ready))]
@@ -82,10 +90,18 @@ func (r *rig) Confirm(seq int64) {
 	r.confirmed = max(r.confirmed, seq)
 }
 
-func (r *rig) Said(m channels.Message) {
+func (r *rig) Number(ids map[int64]int64) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.said = append(r.said, m)
+	for seq, id := range ids {
+		r.items[seq-1].Number, r.lastNumber = id, max(r.lastNumber, id)
+	}
+}
+
+func (r *rig) LastNumber() int64 {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.lastNumber
 }
 
 func signal(c chan struct{}) {
@@ -108,6 +124,7 @@ func (r *rig) add(item proxy.Item) {
 	defer r.mu.Unlock()
 	item.Seq = int64(len(r.items) + 1)
 	r.items = append(r.items, item)
+	r.Add(item)
 	signal(r.added)
 }
 

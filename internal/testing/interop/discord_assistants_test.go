@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"gatebot/internal/testing/e2e/rig"
 	dc "gatebot/internal/testing/fake/fakediscord"
 )
 
@@ -86,27 +87,49 @@ func (a discordAssistant) converse() {
 	}
 }
 
-func TestOpenClawDiscord(t *testing.T) {
-	a := newDiscordAssistant(t)
-	a.program = newOpenClaw(t, a.llm, object{"discord": object{
+func openClawDiscord() object {
+	return object{
 		"enabled": true, "token": dc.Token, "joinIntro": false,
 		"groupPolicy": "open", "guilds": object{"*": object{"requireMention": true}},
-	}}, "DISCORD_API_URL="+a.proxy()+"/api/v10").program
-	if err := os.CopyFS(filepath.Join(a.home, "state", "state"), os.DirFS(installed(t, "openclaw_discord/state"))); err != nil {
-		t.Fatal(err)
 	}
+}
+
+func openClawDiscordURL(g *rig.Gatebot) string {
+	return "DISCORD_API_URL=" + discordProxy(g) + "/api/v10"
+}
+
+// trustDiscordPlugin gives OpenClaw its record of having installed the plugin.
+func trustDiscordPlugin(p *program) {
+	if err := os.CopyFS(filepath.Join(p.home, "state", "state"), os.DirFS(installed(p.t, "openclaw_discord/state"))); err != nil {
+		p.t.Fatal(err)
+	}
+}
+
+func TestOpenClawDiscord(t *testing.T) {
+	a := newDiscordAssistant(t)
+	a.program = newOpenClaw(t, a.llm, object{"discord": openClawDiscord()}, openClawDiscordURL(a.gatebot)).program
+	trustDiscordPlugin(a.program)
 	a.converse()
 }
 
-func TestHermesDiscord(t *testing.T) {
-	a := newDiscordAssistant(t)
+func hermesDiscord() object {
+	return object{"require_mention": true, "auto_thread": false, "thread_require_mention": true}
+}
+
+func hermesDiscordEnv(t *testing.T, g *rig.Gatebot) []string {
 	site, err := filepath.Abs("clients/discordpy_site")
 	if err != nil {
 		t.Fatal(err)
 	}
-	a.program = newHermes(t, a.llm, object{"discord": object{"require_mention": true, "auto_thread": false, "thread_require_mention": true}},
-		"PYTHONPATH="+site, "PYTHONDONTWRITEBYTECODE=1", "GATEBOT_DISCORD_URL="+a.proxy(),
-		"DISCORD_BOT_TOKEN="+dc.Token, "DISCORD_ALLOWED_USERS="+dc.Alice.ID+","+dc.Bob.ID, "DISCORD_HOME_CHANNEL="+dc.ChannelID,
-		"HTTPS_PROXY=") // Hermes would send loopback traffic there too
+	return []string{
+		"PYTHONPATH=" + site, "PYTHONDONTWRITEBYTECODE=1", "GATEBOT_DISCORD_URL=" + discordProxy(g),
+		"DISCORD_BOT_TOKEN=" + dc.Token, "DISCORD_ALLOWED_ROLES=" + dc.TeamRoleID, "DISCORD_HOME_CHANNEL=" + dc.ChannelID,
+		"HTTPS_PROXY=", // Hermes would send loopback traffic there too
+	}
+}
+
+func TestHermesDiscord(t *testing.T) {
+	a := newDiscordAssistant(t)
+	a.program = newHermes(t, a.llm, object{"discord": hermesDiscord()}, hermesDiscordEnv(t, a.gatebot)...)
 	a.converse()
 }

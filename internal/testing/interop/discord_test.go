@@ -7,7 +7,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -33,7 +32,7 @@ func newDiscordBot(t *testing.T, agent string) *discordBot {
 	return &discordBot{chat: platform.Server, gatebot: gatebot, model: model}
 }
 
-func (b *discordBot) proxy() string { return b.gatebot.URL + "/proxy/main/discord" }
+func discordProxy(g *rig.Gatebot) string { return g.URL + "/proxy/main/discord" }
 
 // forDiscordClients runs a test with each library. wake is the bot's WAKE.
 func forDiscordClients(t *testing.T, agent, wake string, test func(*testing.T, *discordBot)) {
@@ -42,7 +41,7 @@ func forDiscordClients(t *testing.T, agent, wake string, test func(*testing.T, *
 			t.Parallel()
 			script := map[string]string{"discordjs": "discordjs_bot.cjs", "discordpy": "discordpy_bot.py"}[library]
 			b := newDiscordBot(t, agent)
-			b.program = newClient(t, script, "BOT_TOKEN="+dc.Token, "API_ROOT="+b.proxy(), "WAKE="+wake)
+			b.program = newClient(t, script, "BOT_TOKEN="+dc.Token, "API_ROOT="+discordProxy(b.gatebot), "WAKE="+wake)
 			b.start()
 			b.awaitOutput("connected\n", 1)
 			test(t, b)
@@ -84,10 +83,7 @@ func (b *discordBot) wantHeard(want ...string) {
 // awaitConfirmed waits until the bot has confirmed all that it was sent.
 func (b *discordBot) awaitConfirmed() {
 	b.t.Helper()
-	b.await("its events to be confirmed", func() bool {
-		_, metrics := b.gatebot.Get("/metrics")
-		return strings.Contains(metrics, `gatebot_queue_depth{queue="proxy"} 0`)
-	})
+	b.await("its events to be confirmed", func() bool { return queuesAreEmpty(b.gatebot) })
 }
 
 func TestDiscordMarkWakesAMentionOnlyBot(t *testing.T) {
@@ -142,7 +138,7 @@ func TestDiscordBotKeepsItsFeatures(t *testing.T) {
 
 		file := dc.File{Name: "отчёт 1.bin", Data: bytes.Repeat([]byte("\x00\xff report"), 200_000)}
 		b.wantAnswer(b.chat.Post(dc.Message{Text: "a task", Files: []dc.File{file}}), fmt.Sprintf("%x", sha256.Sum256(file.Data)))
-		b.awaitOutput("fetching "+b.proxy(), 1)
+		b.awaitOutput("fetching "+discordProxy(b.gatebot), 1)
 
 		b.chat.Fail(dc.Fault{Method: "POST", Path: "/messages", Status: 429, RetryAfter: 100 * time.Millisecond})
 		b.ask("one fact too many")

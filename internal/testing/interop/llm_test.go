@@ -11,16 +11,19 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 )
 
 // An llm stands in for an assistant's language model. It speaks OpenAI's chat
-// completions, and answers its nth call with answer(n).
+// completions, and answers its nth call with answer(n) until told otherwise.
 type llm struct {
 	url string // ends in /v1
 
-	mu    sync.Mutex
-	calls []string
-	held  chan struct{}
+	mu      sync.Mutex
+	calls   []string
+	held    chan struct{}
+	pieces  []string
+	failing bool
 }
 
 // answer has no punctuation, which some assistants would escape.
@@ -41,6 +44,20 @@ func (m *llm) prompts() []string {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return slices.Clone(m.calls)
+}
+
+// say sets the answer to the calls from now on. A stream takes a second for each piece.
+func (m *llm) say(pieces ...string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.pieces, m.failing = pieces, false
+}
+
+// fail has the calls from now on refused.
+func (m *llm) fail() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.failing = true
 }
 
 // hold keeps the model from answering until release is called.
@@ -67,9 +84,15 @@ func (m *llm) complete(w http.ResponseWriter, r *http.Request) {
 	}
 	m.mu.Lock()
 	m.calls = append(m.calls, prompt.String())
-	message := fmt.Sprintf(`{"role":"assistant","content":%q}`, answer(len(m.calls)))
-	held := m.held
+	pieces, held, failing := m.pieces, m.held, m.failing
+	if pieces == nil {
+		pieces = []string{answer(len(m.calls))}
+	}
 	m.mu.Unlock()
+	if failing {
+		http.Error(w, `{"error":{"message":"Incorrect API key provided","type":"invalid_request_error"}}`, http.StatusUnauthorized)
+		return
+	}
 	if held != nil {
 		select {
 		case <-held:
@@ -78,14 +101,21 @@ func (m *llm) complete(w http.ResponseWriter, r *http.Request) {
 	}
 
 	const body = `{"id":"c","object":%q,"created":1,"model":"m","choices":[{"index":0,%s}]}`
+	message := func(text string) string { return fmt.Sprintf(`{"role":"assistant","content":%q}`, text) }
 	if !call.Stream {
 		w.Header().Set("Content-Type", "application/json")
-		fmt.Fprintf(w, body, "chat.completion", `"finish_reason":"stop","message":`+message)
+		fmt.Fprintf(w, body, "chat.completion", `"finish_reason":"stop","message":`+message(strings.Join(pieces, "")))
 		return
 	}
 	w.Header().Set("Content-Type", "text/event-stream")
-	for _, choice := range []string{`"delta":` + message, `"delta":{},"finish_reason":"stop"`} {
-		fmt.Fprintf(w, "data: "+body+"\n\n", "chat.completion.chunk", choice)
+	chunk := func(choice string) { fmt.Fprintf(w, "data: "+body+"\n\n", "chat.completion.chunk", choice) }
+	for i, piece := range pieces {
+		if i > 0 {
+			_ = http.NewResponseController(w).Flush()
+			time.Sleep(time.Second)
+		}
+		chunk(`"delta":` + message(piece))
 	}
+	chunk(`"delta":{},"finish_reason":"stop"`)
 	fmt.Fprint(w, "data: [DONE]\n\n")
 }

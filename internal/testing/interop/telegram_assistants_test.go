@@ -14,28 +14,38 @@ import (
 	tg "gatebot/internal/testing/fake/faketelegram"
 )
 
+func openClawTelegram(g *rig.Gatebot) object {
+	return object{
+		"enabled": true, "botToken": tg.Token, "apiRoot": telegramProxy(g),
+		"groupPolicy": "open", "groups": object{"*": object{"requireMention": true}},
+	}
+}
+
 func TestOpenClawTelegram(t *testing.T) {
 	g := newTelegramGroup(t, rig.ProxyConfig)
-	g.assistant = newOpenClaw(t, g.model, object{"telegram": object{
-		"enabled": true, "botToken": tg.Token, "apiRoot": telegramProxy(g.gatebot),
-		"groupPolicy": "open", "groups": object{"*": object{"requireMention": true}},
-	}}).program
+	g.assistant = newOpenClaw(t, g.model, object{"telegram": openClawTelegram(g.gatebot)}).program
 	g.assistant.start()
 	g.converse()
 	g.sendFile()
 	g.restartEachSide()
 }
 
-func TestHermesTelegram(t *testing.T) {
-	g := newTelegramGroup(t, rig.ProxyConfig)
-	root := telegramProxy(g.gatebot)
-	g.assistant = newHermes(t, g.model, object{
+var hermesTelegramEnv = []string{"TELEGRAM_BOT_TOKEN=" + tg.Token, "TELEGRAM_HOME_CHANNEL=101"}
+
+func hermesTelegram(g *rig.Gatebot) object {
+	root := telegramProxy(g)
+	return object{
 		"platforms": object{"telegram": object{"extra": object{"base_url": root + "/bot", "base_file_url": root + "/file/bot"}}},
 		"telegram": object{
 			"require_mention": true, "observe_unmentioned_group_messages": true,
 			"allowed_chats": []int64{family.ID}, "group_allowed_chats": []int64{family.ID},
 		},
-	}, "TELEGRAM_BOT_TOKEN="+tg.Token, "TELEGRAM_HOME_CHANNEL=101")
+	}
+}
+
+func TestHermesTelegram(t *testing.T) {
+	g := newTelegramGroup(t, rig.ProxyConfig)
+	g.assistant = newHermes(t, g.model, hermesTelegram(g.gatebot), hermesTelegramEnv...)
 	g.assistant.start()
 	g.converse()
 	g.sendFile()

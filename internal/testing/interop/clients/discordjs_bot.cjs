@@ -2,7 +2,7 @@
 const { createHash } = require("node:crypto");
 const { Client, Events, GatewayIntentBits: Intent, Partials } = require("discord.js");
 
-const { BOT_TOKEN, API_ROOT, WAKE } = process.env;
+const { BOT_TOKEN, API_ROOT, WAKE, SIGN = "" } = process.env;
 const client = new Client({
   intents: [Intent.Guilds, Intent.GuildMembers, Intent.GuildMessages, Intent.DirectMessages, Intent.MessageContent],
   partials: [Partials.Channel],
@@ -24,7 +24,7 @@ function wakes(message) {
  * @returns {Promise<void>}
  */
 async function answer(message) {
-  let content = `re: ${message.content}`;
+  let content = `${SIGN}re: ${message.content}`;
   const file = message.attachments.first();
   if (file) {
     console.log(`fetching ${file.url}`);
@@ -43,9 +43,10 @@ client.on(Events.MessageCreate, (message) => {
 });
 
 client.on(Events.InteractionCreate, async (interaction) => {
+  if (interaction.isButton()) await interaction.reply(`${SIGN}pressed ${interaction.customId}`);
   if (!interaction.isChatInputCommand()) return;
   const members = await interaction.guild?.members.fetch();
-  await interaction.reply(`${members?.size} members`);
+  await interaction.reply(`${SIGN}${members?.size} members`);
 });
 
 client.on(Events.ShardError, console.log);

@@ -8,6 +8,8 @@ import os
 import discord
 import yarl
 
+SIGN = os.environ.get("SIGN", "")
+
 # discord.py has no setting for these.
 root = os.environ["API_ROOT"]
 discord.http.Route.BASE = f"{root}/api/v10"
@@ -27,7 +29,7 @@ def wakes(message: discord.Message, me: discord.ClientUser) -> bool:
 
 
 async def answer(message: discord.Message) -> None:
-    content = f"re: {message.content}"
+    content = f"{SIGN}re: {message.content}"
     for file in message.attachments:
         print(f"fetching {file.url}")
         content = hashlib.sha256(await file.read()).hexdigest()
@@ -47,8 +49,10 @@ async def on_message(message: discord.Message) -> None:
 
 @client.event
 async def on_interaction(interaction: discord.Interaction) -> None:
-    if interaction.guild is not None:
-        await interaction.response.send_message(f"{len(await interaction.guild.chunk())} members")
+    if interaction.data and (button := interaction.data.get("custom_id")):
+        await interaction.response.send_message(f"{SIGN}pressed {button}")
+    elif interaction.guild is not None:
+        await interaction.response.send_message(f"{SIGN}{len(await interaction.guild.chunk())} members")
 
 
 @client.event

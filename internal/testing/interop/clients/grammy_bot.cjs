@@ -2,7 +2,7 @@
 const { createHash } = require("node:crypto");
 const { Bot, GrammyError, InlineKeyboard, InputFile } = require("grammy");
 
-const { BOT_TOKEN = "", API_ROOT, WAKE } = process.env;
+const { BOT_TOKEN = "", API_ROOT, WAKE, SIGN = "" } = process.env;
 const bot = new Bot(BOT_TOKEN, { client: { apiRoot: API_ROOT } });
 
 /**
@@ -24,14 +24,14 @@ bot.command("upload", (ctx) => ctx.replyWithDocument(new InputFile(Buffer.alloc(
 
 bot.on("callback_query:data", async (ctx) => {
   await ctx.answerCallbackQuery();
-  await ctx.editMessageText(`pressed ${ctx.callbackQuery.data}`);
+  await ctx.editMessageText(`${SIGN}pressed ${ctx.callbackQuery.data}`);
 });
 
 bot.on("message", async (ctx) => {
   const text = ctx.message.text ?? ctx.message.caption ?? "";
   console.log(`heard ${text}`);
   if (!wakes(ctx, text)) return;
-  let answer = `re: ${text}`;
+  let answer = `${SIGN}re: ${text}`;
   if (ctx.message.document) {
     const file = await ctx.getFile();
     const download = await fetch(`${API_ROOT}/file/bot${BOT_TOKEN}/${file.file_path}`);

@@ -8,6 +8,7 @@ from telegram.error import RetryAfter
 from telegram.ext import Application, CallbackQueryHandler, CommandHandler, ContextTypes, MessageHandler, filters
 
 WAKE = os.environ["WAKE"]
+SIGN = os.environ.get("SIGN", "")
 
 
 def wakes(message: Message, me: Bot, text: str) -> bool:
@@ -34,7 +35,7 @@ async def upload(update: Update, _: ContextTypes.DEFAULT_TYPE) -> None:
 async def press(update: Update, _: ContextTypes.DEFAULT_TYPE) -> None:
     assert update.callback_query
     await update.callback_query.answer()
-    await update.callback_query.edit_message_text(f"pressed {update.callback_query.data}")
+    await update.callback_query.edit_message_text(f"{SIGN}pressed {update.callback_query.data}")
 
 
 async def hear(update: Update, context: ContextTypes.DEFAULT_TYPE) -> None:
@@ -44,7 +45,7 @@ async def hear(update: Update, context: ContextTypes.DEFAULT_TYPE) -> None:
     print("heard", text)
     if not wakes(message, context.bot, text):
         return
-    answer = f"re: {text}"
+    answer = f"{SIGN}re: {text}"
     if message.document:
         file = await message.document.get_file()
         answer = hashlib.sha256(await file.download_as_bytearray()).hexdigest()
