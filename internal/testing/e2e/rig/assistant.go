@@ -25,15 +25,20 @@ type Assistant struct {
 	context []Heard
 }
 
-// NewAssistant starts an assistant behind a gatebot's proxy.
+// NewAssistant starts the assistant of ProxyConfig behind a gatebot's proxy.
 func NewAssistant(t testing.TB, p Platform, g *Gatebot) *Assistant {
+	return NewNamedAssistant(t, p, g, "main")
+}
+
+// NewNamedAssistant starts the proxied agent of that name.
+func NewNamedAssistant(t testing.TB, p Platform, g *Gatebot, name string) *Assistant {
 	ctx, stop := context.WithCancel(context.Background())
 	a := &Assistant{Mind: Mind{t: t}, ctx: ctx}
 	t.Cleanup(func() {
 		stop()
 		a.running.Wait()
 	})
-	p.connect(a, g.URL+"/proxy/main/"+p.Name())
+	p.connect(a, g.URL+"/proxy/"+name+"/"+p.Name())
 	return a
 }
 
