@@ -2,32 +2,72 @@ package gate
 
 import (
 	"slices"
-	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"gatebot/channels"
+	"gatebot/gate/internal/phrase"
 )
+
+// A naming is how a message uses the names of the assistant and its agents.
+type naming struct {
+	// address is the strongest use of any of them.
+	address phrase.Address
+	// agent is the one that the message calls by a name of its own, or "".
+	agent string
+}
+
+func (t *trial) readNames() naming {
+	var n naming
+	for _, agent := range t.Policy.Specialists {
+		if address := t.addresses(t.Policy.Agents[agent].Names); address > n.address && address >= phrase.Likely {
+			n = naming{address, agent}
+		}
+	}
+	n.address = max(n.address, t.addresses(t.Policy.Names))
+	return n
+}
+
+func (t *trial) addresses(names []string) phrase.Address {
+	best := phrase.Unnamed
+	for _, part := range t.Messages { // each caption of an album opens a message of its own
+		best = max(best, phrase.Addresses(part.Text, names), phrase.Addresses(part.Transcript, names))
+	}
+	return best
+}
+
+// allNames returns the names of the assistant and of its agents here.
+func (t *trial) allNames() []string {
+	names := slices.Clip(t.Policy.Names)
+	for _, agent := range t.Policy.Specialists {
+		names = append(names, t.Policy.Agents[agent].Names...)
+	}
+	return names
+}
 
 // addressed reports whether the message is plainly for the assistant.
 func (t *trial) addressed() bool {
 	m := t.message
+	if t.isForward() {
+		return false
+	}
 	ownCommand := m.Command != nil && !m.Command.Foreign
-	if m.Chat.Private || m.Tagged || ownCommand || t.repliesToAssistant() || t.matches(t.Policy.Always) {
-		return true
-	}
-	if m.Command != nil {
-		return false // another bot's, whatever it is called
-	}
-	// Each caption of an album opens a message of its own.
-	return slices.ContainsFunc(t.Messages, func(part channels.Message) bool {
-		return callsByName(part.Text, t.Policy.Names) || callsByName(part.Transcript, t.Policy.Names)
-	})
+	return m.Chat.Private || m.Ephemeral || m.Tagged || ownCommand || t.naming.address == phrase.Addressed ||
+		t.repliesToAssistant() && !t.callsPerson(m.ReplyTo.Text) || t.matches(t.Policy.Always)
 }
 
 func (t *trial) repliesToAssistant() bool {
 	q := t.message.ReplyTo
-	return q != nil && q.Sender.Role == channels.Assistant
+	return q != nil && isAssistant(q.Sender)
+}
+
+// callsPerson reports whether the message, which comes after the assistant's
+// post, turns to a person: "Dan, look at this".
+func (t *trial) callsPerson(post string) bool {
+	if t.naming.address >= phrase.Likely {
+		return false
+	}
+	address := phrase.AddressesPerson(t.message.Words(), t.History.members())
+	// "Dan, at five" may be the answer to the post's question.
+	return address == phrase.Addressed || address == phrase.Likely && phrase.LeavesOpen(post) != phrase.Needed
 }
 
 // toSomeoneElse reports whether the message tags or replies to another member,
@@ -40,64 +80,4 @@ func (t *trial) toSomeoneElse() bool {
 	return len(m.Mentions) > 0 || m.Command != nil && m.Command.Foreign
 }
 
-// callsByName reports whether one of the names opens the text, or closes it
-// after a comma.
-func callsByName(text string, names []string) bool {
-	if text == "" {
-		return false
-	}
-	text = strings.TrimFunc(fold(text), notWord)
-	for _, name := range names {
-		name = strings.TrimFunc(fold(name), notWord)
-		if name == "" {
-			continue
-		}
-		if rest, ok := strings.CutPrefix(text, name); ok && endsWord(rest) {
-			return true
-		}
-		if rest, ok := strings.CutSuffix(text, name); ok && strings.HasSuffix(strings.TrimRight(rest, " @"), ",") {
-			return true
-		}
-	}
-	return false
-}
-
-// endsWord reports whether a word ends where rest begins. A name does not end
-// inside "Jarvis's", "jarvis.example" or "Ася-то".
-func endsWord(rest string) bool {
-	first, size := utf8.DecodeRuneInString(rest)
-	if size == 0 {
-		return true
-	}
-	if strings.ContainsRune("'’-.", first) {
-		next, _ := utf8.DecodeRuneInString(rest[size:])
-		return notWord(next)
-	}
-	return notWord(first)
-}
-
-// onlyAddress reports whether the text is nothing but tags and the assistant's
-// name, which leaves a model nothing to route by.
-func onlyAddress(text string, names []string) bool {
-	words := slices.DeleteFunc(strings.Fields(fold(text)), func(w string) bool { return strings.HasPrefix(w, "@") })
-	rest := strings.TrimFunc(strings.Join(words, " "), notWord)
-	return rest == "" || slices.ContainsFunc(names, func(name string) bool { return fold(name) == rest })
-}
-
-// endsInQuestion looks past closing quotes, Markdown and emoji.
-func endsInQuestion(text string) bool {
-	tail := text[len(strings.TrimRightFunc(text, notWord)):]
-	return strings.ContainsAny(tail, "?？")
-}
-
-// notWord stands in for a regexp's \W, which knows only ASCII. Emoji
-// selectors are marks, but belong to no word.
-func notWord(r rune) bool {
-	mark := unicode.IsMark(r) && !unicode.Is(unicode.Variation_Selector, r)
-	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !mark && r != '_'
-}
-
-// fold evens out letter case, and the ё that most people type as е.
-func fold(s string) string {
-	return strings.ReplaceAll(strings.ToLower(s), "ё", "е")
-}
+func sameSender(a, b channels.Sender) bool { return a.ID == b.ID && a.Role == b.Role }

@@ -1,5 +1,5 @@
 // Package gate decides whether a message wakes an agent, and which one: first
-// by rules, then by one call to a decision model. It reads no clock and does no
+// by rules, then by asking a decision model. It reads no clock and does no
 // other I/O. With no decision, the agent gets the message.
 package gate
 

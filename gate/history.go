@@ -26,10 +26,10 @@ type History []*Entry
 const historyLen = 50
 
 // Add returns the history with e at its end. An edit that did not pass only
-// corrects the message in its place, and /gate commands are left out. Add may
-// reuse h's array, but never changes an Entry.
+// corrects the message in its place, and /gate commands and reactions are left
+// out. Add may reuse h's array, but never changes an Entry.
 func (h History) Add(e *Entry) History {
-	if e.Verdict.Reason == ReasonControl || e.Verdict.Reason == ReasonNotAllowed {
+	if e.Verdict.Reason == ReasonControl || e.Verdict.Reason == ReasonNotAllowed || e.Message.Reaction {
 		return h
 	}
 	if m := e.Message; !m.Edited.IsZero() {
@@ -75,27 +75,6 @@ func (h History) index(chat channels.Chat, id string) int {
 	return -1
 }
 
-// maxBotStreak is how many tags from bots may pass before a person must speak.
-const maxBotStreak = 3
-
-func admittedBot(e *Entry) bool {
-	return e.Message.Sender.Role == channels.Bot && e.Verdict.Passed()
-}
-
-// botStreak counts the bots' messages that passed since a person last spoke.
-func (h History) botStreak() int {
-	n := 0
-	for _, e := range slices.Backward(h) {
-		if e.Message.Sender.Role == channels.Person {
-			break
-		}
-		if admittedBot(e) {
-			n++
-		}
-	}
-	return n
-}
-
 // lastFrom returns the place of the last message that fits, or -1.
 func (h History) lastFrom(fits func(channels.Sender) bool) int {
 	for i, e := range slices.Backward(h) {
@@ -104,6 +83,19 @@ func (h History) lastFrom(fits func(channels.Sender) bool) int {
 		}
 	}
 	return -1
+}
+
+func isAssistant(s channels.Sender) bool { return s.Role == channels.Assistant }
+
+// members returns the names and handles of the people who have written.
+func (h History) members() []string {
+	var names []string
+	for _, e := range h {
+		if s := e.Message.Sender; s.Role == channels.Person && !slices.Contains(names, s.Name) {
+			names = append(names, s.Name, s.Handle)
+		}
+	}
+	return names
 }
 
 // answerWindow is how long after a message the assistant is taken to be

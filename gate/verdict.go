@@ -15,7 +15,7 @@ type Verdict struct {
 	// Joined says that the message only continues its sender's last one, and
 	// took that one's verdict.
 	Joined bool `json:"joined,omitempty"`
-	// PickedBy says what chose Agent. It is empty for the default agent.
+	// PickedBy says what chose Agent. It is empty if nothing did, and the default has it.
 	PickedBy Pick `json:"picked_by,omitempty"`
 	// TakenFrom is the agent that the start of a Joined message's thought went to,
 	// if that agent cannot take this part. What it has not started on moves too.

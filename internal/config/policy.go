@@ -39,7 +39,7 @@ func (c *Config) policies() []gate.Policy {
 	return all
 }
 
-const levels = 4
+const levels = 5
 
 // scopes returns all that a chat is part of, widest first.
 func scopes(chat channels.Chat) [levels]scope {
@@ -48,11 +48,11 @@ func scopes(chat channels.Chat) [levels]scope {
 			chat.Platform, chat.ID, chat.Topic = s.platform, s.id, s.topic
 		}
 	}
-	all := [levels]scope{{chat.Platform, chat.Guild, ""}, {chat.Platform, chat.ID, ""}}
+	all := [levels]scope{{chat.Platform, chat.Guild, ""}, {chat.Platform, chat.Category, ""}, {chat.Platform, chat.ID, ""}}
 	if chat.Topic != "" {
-		all[2] = scope{chat.Platform, chat.ID, chat.Topic}
+		all[3] = scope{chat.Platform, chat.ID, chat.Topic}
 		if chat.Platform == "discord" { // where a thread has an id of its own
-			all[3] = scope{chat.Platform, chat.Topic, ""}
+			all[4] = scope{chat.Platform, chat.Topic, ""}
 		}
 	}
 	return all

@@ -61,10 +61,12 @@ func TestTheNarrowestSettingWins(t *testing.T) {
 func TestModelIsTheChatsThenTheAgentsThenTheDefault(t *testing.T) {
 	c := mustRead(t, layered)
 	for chat, want := range map[channels.Chat]string{
-		{Platform: "discord", Guild: "99", ID: "98"}:              "builtin",
-		{Platform: "discord", Guild: "10", ID: "98"}:              "onnx/fast",
-		{Platform: "discord", Guild: "10", ID: "11"}:              "",
-		{Platform: "discord", Guild: "10", ID: "11", Topic: "12"}: "typesafe/jev-latest",
+		{Platform: "discord", Guild: "99", ID: "98"}:                 "builtin",
+		{Platform: "discord", Guild: "10", ID: "98"}:                 "onnx/fast",
+		{Platform: "discord", Guild: "10", Category: "12", ID: "98"}: "typesafe/jev-latest",
+		{Platform: "discord", Guild: "10", Category: "12", ID: "11"}: "",
+		{Platform: "discord", Guild: "10", ID: "11"}:                 "",
+		{Platform: "discord", Guild: "10", ID: "11", Topic: "12"}:    "typesafe/jev-latest",
 	} {
 		equal(t, chat.Key(), c.Policy(chat).Model, want)
 	}
@@ -90,6 +92,8 @@ func TestAllow(t *testing.T) {
 		{"deny = 'telegram:-1/9'" + layered, telegramChat("-1", "9"), false},
 		{"deny = 'telegram:-1/9'" + layered, telegramChat("-1", "8"), true},
 		{"deny = 'telegram:-2'" + layered, telegramChat("-2", "7"), false},
+		{"allow = 'discord:5'", channels.Chat{Platform: "discord", Guild: "10", Category: "5", ID: "1"}, true},
+		{"deny = 'discord:5'" + layered, channels.Chat{Platform: "discord", Guild: "10", Category: "5", ID: "1", Topic: "2"}, false},
 		{"deny = 'telegram:-1'", telegramChat("-1", ""), false},
 		{layered, channels.Chat{Platform: API, ID: "whatsapp/Our family"}, true},
 		{"deny = 'api:whatsapp/Our family'", channels.Chat{Platform: API, ID: "whatsapp/Our family"}, false},

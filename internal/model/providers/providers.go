@@ -57,6 +57,11 @@ func (r *Registry) Gate(ctx context.Context, cfg *config.Config, options Options
 		}
 		sources[name] = s
 	}
+	for _, name := range cfg.SubjectModels() {
+		if err := sources[name].canPickSubject(); err != nil {
+			r.log.Warn("the agents' subjects are not used, though their names and patterns are", "model", name, "because", err)
+		}
+	}
 	r.retireAll() // open takes back those that are still wanted
 	models := map[string]gate.Model{}
 	for name, s := range sources {
@@ -82,7 +87,7 @@ func (r *Registry) Model(ctx context.Context, cfg *config.Config, name string, w
 }
 
 func (r *Registry) open(ctx context.Context, name string, s source, wait bool) (gate.Model, error) {
-	m := gate.Model{Provider: s.provider, ID: s.id, Thresholds: s.thresholds}
+	m := gate.Model{Provider: s.provider, ID: s.id, Thresholds: s.thresholds, ReadsSubjects: s.canPickSubject() == nil}
 	if s.load == nil {
 		return m, nil
 	}

@@ -1,0 +1,72 @@
+package gate
+
+import (
+	"time"
+
+	"gatebot/gate/internal/phrase"
+)
+
+const (
+	// hushWindow is how long after its post the assistant can be hushed.
+	hushWindow = 10 * time.Minute
+	// nearPost is how many messages may come between its post and a hush that does not name it.
+	nearPost = 2
+)
+
+// reaction drops every reaction. A 👎 on the assistant's post is also a hush.
+func (t *trial) reaction() (Verdict, bool) {
+	m := t.message
+	if !m.Reaction {
+		return Verdict{}, false
+	}
+	if t.canHush() && t.repliesToAssistant() && phrase.IsThumbsDown(m.Text) {
+		if post := t.find(m.ReplyTo.ID); post == nil || t.soonAfter(post) {
+			return t.hushed(), true
+		}
+	}
+	return drop(ReasonNoText), true
+}
+
+func (t *trial) hush() (Verdict, bool) {
+	if !t.canHush() || t.isForward() || t.message.Command != nil || !t.soonAfterAssistant() {
+		return Verdict{}, false
+	}
+	hush := phrase.Hushes(t.message.Words(), t.allNames(), t.History.members())
+	if hush == phrase.NoHush || hush < t.hushNeeded() {
+		return Verdict{}, false
+	}
+	return t.hushed(), true
+}
+
+// hushNeeded returns the weakest hush that counts as one where this message stands.
+func (t *trial) hushNeeded() phrase.Hush {
+	between := len(t.History) - 1 - t.History.lastFrom(isAssistant)
+	switch {
+	case t.message.Tagged, t.repliesToAssistant() && len(t.message.Mentions) == 0:
+		return phrase.IfAddressed
+	case t.toSomeoneElse(), between > nearPost:
+		return phrase.Named
+	case between > 0:
+		return phrase.IfNear
+	}
+	return phrase.IfNext
+}
+
+// canHush is false where a mute would change nothing, or shadow mode must.
+func (t *trial) canHush() bool {
+	shadowed := t.Policy.Mode == ModeShadow && t.mode != ModeGate
+	return t.Policy.Hush > 0 && !t.message.Chat.Private && !t.message.Ephemeral && !shadowed
+}
+
+func (t *trial) soonAfterAssistant() bool {
+	if i := t.History.lastFrom(isAssistant); i >= 0 {
+		return t.soonAfter(t.History[i])
+	}
+	return t.Earlier != nil && isAssistant(t.Earlier.Message.Sender) && t.soonAfter(t.Earlier)
+}
+
+func (t *trial) soonAfter(post *Entry) bool { return t.moment().Sub(post.moment()).Abs() <= hushWindow }
+
+func (t *trial) hushed() Verdict {
+	return Verdict{Action: Drop, Reason: ReasonHush, Limits: &Limits{Mute: MutedByHush, MuteLeft: t.Policy.Hush}}
+}

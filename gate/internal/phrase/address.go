@@ -1,0 +1,196 @@
+package phrase
+
+import (
+	"slices"
+	"strings"
+
+	"gatebot/internal/model/scene"
+)
+
+// An Address says how surely a message speaks to someone.
+type Address uint8
+
+// The addresses, from the weakest.
+const (
+	Unnamed   Address = iota
+	SpokenOf          // "marvin said it'll rain"
+	Unclear           // the name is there, and the grammar says no more
+	Likely            // "nice one marvin"
+	Addressed         // "Marvin, …", "ok so marvin can you …"
+)
+
+// Addresses says how text stands to the bearer of the names.
+func Addresses(text string, names []string) Address {
+	if !mayHold(text, names) {
+		return Unnamed
+	}
+	best := Unnamed
+	for _, m := range split(text).mentions(splitNames(names)) {
+		best = max(best, m.address())
+	}
+	return best
+}
+
+func (m mention) address() Address {
+	lead, tail := m.lead(), m.tail()
+	switch {
+	case m.passesOnAQuestion():
+		return Likely
+	case m.declined:
+		return SpokenOf
+	case !opens(lead):
+		return m.addressInside()
+	case len(tail) == 0:
+		return m.addressSetOff()
+	case lead.at(len(lead) - 1).is(greeting):
+		return Addressed
+	case isPredicate(m.after):
+		return SpokenOf
+	case len(m.before) == 0, isRequest(m.after), tail.has(you | youVerb):
+		return Addressed
+	case m.name.is(ordinary):
+		return Unclear
+	}
+	return Likely
+}
+
+// opens reports whether a name after these words still opens its clause.
+func opens(lead words) bool {
+	return !slices.ContainsFunc(lead, func(w word) bool { return !w.tag && !w.is(opener|greeting) })
+}
+
+// passesOnAQuestion finds "question for Marvin: …" and "вопрос к Марвину".
+func (m mention) passesOnAQuestion() bool {
+	question := func(w word) bool {
+		return slices.Contains([]string{"question", "job", "task", "one", "вопрос", "вопросик", "задание", "задача"}, w.text)
+	}
+	lead := m.lead()
+	link := lead.at(len(lead) - 1)
+	if m.declined && m.name.russian() {
+		return len(m.after) > 1 && (question(link) || question(lead.at(len(lead)-2)) || question(m.after[0]))
+	}
+	return link.text == "for" && question(lead.at(len(lead)-2)) && isRequest(m.after)
+}
+
+// addressSetOff reads a name that has its clause to itself.
+func (m mention) addressSetOff() Address {
+	lead, aside := m.lead(), m.after.firstClause()
+	rest := m.after[len(aside):]
+	switch {
+	case m.name.pause != comma:
+	case aside.only(adverb) && rest.skip(adverb|object).at(0).is(behaves): // "Марвин, кстати, говорит …"
+		return SpokenOf
+	case len(lead) == 0 && !opens(m.before) && m.after.at(0).is(finite) && !m.after.asks(): // "our bot, Marvin, says …"
+		return Unclear
+	}
+	if len(lead) > 0 && len(m.after) == 0 && m.name.pause != questionMark && !lead.has(greeting) && !lead[0].tag { // "oh marvin"
+		return Likely
+	}
+	return Addressed
+}
+
+// addressInside reads a name that has other words before it in its clause.
+func (m mention) addressInside() Address {
+	lead, tail := m.lead(), m.tail()
+	previous := lead[len(lead)-1]
+	switch {
+	case m.name.is(ordinary):
+		return Unclear
+	case previous.is(greeting):
+		return Addressed
+	case !previous.is(preposition|takesPerson) && speaksToListener(tail):
+		return Addressed
+	case isPredicate(m.after) && len(tail) > 0, m.isObjectOrSubject():
+		return SpokenOf
+	case len(tail) > 0 && isRequest(m.after):
+		return Addressed
+	case previous.is(courtesy):
+		if isRequest(m.after) {
+			return Addressed
+		}
+		return Likely
+	case len(tail) > 0 && !tail.only(please|interjection|courtesy|filler):
+		if isRequest(lead) && !lead.has(takesPerson|behaves) && !m.name.russian() || lead.has(youVerb|request) && m.name.russian() {
+			return Likely
+		}
+		return Unclear
+	case previous.is(particle):
+		return Unclear // "turn the lights on marvin", but "don't rely on marvin"
+	case isRequest(lead):
+		return Addressed
+	}
+	return Likely
+}
+
+// isObjectOrSubject reports whether the words before the name give it a part in their sentence.
+func (m mention) isObjectOrSubject() bool {
+	lead, last := m.lead(), len(m.tail()) == 0
+	previous, earlier := lead.at(len(lead)-1), lead.at(len(lead)-2)
+	switch {
+	case previous.text == "and", previous.text == "or", previous.text == "и":
+		return !isRequest(m.tail())
+	case previous.is(auxiliary) && last:
+		// The question is whole without the name in "what should I do marvin", but not in "who is marvin".
+		return len(lead.skip(opener)) <= 2 && !earlier.is(subject|thing|you) || earlier.is(thing) && previous.is(be) && !lead.has(wh)
+	case previous.is(preposition) && last && lead.has(wh) && lead.has(thing) && !lead.has(you):
+		return false // "what is it made of marvin"
+	case previous.is(wh):
+		return !last || previous.russian() && len(lead.skip(opener)) == 1
+	case previous.is(finite) && previous.russian():
+		return previous.is(behaves) || !isRequest(lead)
+	case previous.is(thing):
+		return !last || previous.russian() && !lead.has(youVerb|imperative)
+	case previous.is(takesPerson) && last && earlier.is(subject) && lead.has(wh):
+		return false // "what should we get marvin"
+	}
+	return previous.is(preposition | takesPerson | determiner | subordinator | auxiliary)
+}
+
+// AddressesPerson says how surely text opens or closes by calling one of the
+// people in a chat. members are their names; kin and common first names count too.
+func AddressesPerson(text string, members []string) Address {
+	return split(text).addressesPerson(members)
+}
+
+func (ws words) addressesPerson(members []string) Address {
+	first := len(ws) - len(ws.skip(opener|greeting))
+	if first == len(ws) {
+		return Unnamed
+	}
+	if isPerson(ws[first], members) {
+		m := ws.mention(first, first+1)
+		switch {
+		case len(m.tail()) > 0 && isPredicate(m.after):
+			return SpokenOf
+		case isRequest(m.after.skip(please)), m.after.firstClause().has(you | youVerb), m.name.tag && len(m.after) > 0:
+			return Addressed
+		case len(m.after) == 0 && m.name.pause == questionMark:
+			return Addressed
+		case m.name.pause != noPause && len(m.after) > 1:
+			return Likely
+		}
+	}
+	if last := len(ws) - 1; last > first && isPerson(ws[last], members) {
+		// "look at this, Dan" calls him, and "remind Dan" does not.
+		previous, sentence := ws[last-1], ws[:last-1].since(fullStop)
+		if (previous.pause == comma || previous.is(thing|you|youVerb)) && isRequest(ws[last-1-len(sentence):last]) && !isPerson(previous, members) {
+			return Likely
+		}
+	}
+	return Unnamed
+}
+
+// isPerson reports whether w is what a person may be called by.
+func isPerson(w word, members []string) bool {
+	if w.tag || w.is(kin) {
+		return true
+	}
+	return !w.is(grammar|imperative) && (scene.IsFirstName(strings.ReplaceAll(w.text, "э", "е")) || scene.IsFirstName(w.text) || isMember(w, members))
+}
+
+func isMember(w word, members []string) bool {
+	return slices.ContainsFunc(members, func(member string) bool {
+		name := split(member).at(0).text
+		return name != "" && formOf(w, name) == callingForm
+	})
+}

@@ -1,0 +1,133 @@
+package phrase
+
+import "slices"
+
+// isRequest reports whether the words open with a question or an order.
+func isRequest(ws words) bool {
+	if ws.at(0).is(please) && len(ws) > 1 {
+		return true
+	}
+	for len(ws) > 1 && ws[0].is(opener|greeting) && !ws[0].is(imperative) {
+		ws = ws[1:]
+	}
+	first, second := ws.at(0), ws.at(1)
+	if first.russian() {
+		// Its word order is free.
+		clause := ws.firstClause()
+		return clause[:min(len(clause), 3)].has(wh|need) || clause.has(imperative|youVerb)
+	}
+	return first.is(wh|imperative|need) || first.is(subject) && second.is(need) || first.is(preposition) && second.is(wh) ||
+		first.is(auxiliary) && (second.is(you|subject|thing|determiner) || ws.asks())
+}
+
+// speaksToListener reports whether the words open with "can you", "можешь" or the like.
+func speaksToListener(ws words) bool {
+	first, second := ws.at(0), ws.at(1)
+	if first.russian() {
+		return ws.skip(opener | adverb).at(0).is(youVerb | request)
+	}
+	return first.is(auxiliary) && slices.Contains([]string{"you", "u", "ya"}, second.text) || first.is(please) && second.is(imperative)
+}
+
+// IsCommand reports whether text opens with an order that is not put to a person by name.
+func IsCommand(text string, members []string) bool {
+	ws := split(text)
+	order := ws.skip(opener | greeting)
+	if speaksToListener(order) && order[0].is(modal) {
+		order = order[2:].skip(please)
+	}
+	return order[:min(len(order), 1)].has(request) && ws.addressesPerson(members) < Likely
+}
+
+// isPredicate reports whether the words say something of a name just before them.
+func isPredicate(ws words) bool {
+	if ws.at(0).russian() {
+		return isRussianPredicate(ws)
+	}
+	clause, asks := ws.firstClause(), ws.asks()
+	rest := clause.skip(adverb)
+	first, second := rest.at(0), rest.at(1)
+	// The weaker signs give way to any sign of a request.
+	plain := !asks && !clause.has(you|please|wh|request)
+	switch {
+	case first.is(auxiliary) && !slices.Contains([]string{"do", "dont", "have", "are", "am"}, first.text):
+		return isStatement(first, rest[1:], asks)
+	case first.is(finite):
+		return true
+	case first.text == "and":
+		return second.is(subject|object|determiner|kin) && !asks
+	case first.is(notVerb | grammar&^preposition | imperative):
+		return false
+	case first.endsIn("ed"), first.endsIn("ing"):
+		return plain || second.is(object|determiner|thing) && !asks
+	case first.endsIn("s"):
+		return second.is(object | determiner | thing)
+	}
+	return plain && (clause.has(remark) || slices.Contains([]string{"for", "from", "vs", "with", "to", "at"}, first.text))
+}
+
+// isStatement tells "is useless" and "can do that" from the questions "is it
+// raining" and "can dogs eat grapes". rest is what follows the auxiliary.
+func isStatement(aux word, rest words, asks bool) bool {
+	next := rest.at(0)
+	switch {
+	case len(rest) == 0:
+		return true
+	case next.is(you | subject):
+		return false
+	case next.is(thing):
+		// "did it again", but "did it rain"
+		return aux.is(do|have) && !asks && (len(rest) == 1 || rest[1].is(adverb|preposition|determiner|object|wh))
+	case aux.is(negated), next.is(adverb | object):
+		return !next.is(quantity) && !slices.Contains([]string{"today", "yesterday"}, next.text)
+	case aux.is(modal):
+		return next.is(verb | imperative | takesPerson)
+	case next.is(opinion | finite | preposition | particle):
+		return true
+	case asks:
+		return false
+	case aux.is(be) && next.is(determiner):
+		// "is the only one", but "is the pharmacy open"
+		return rest[:min(len(rest), 4)].has(opinion) || len(rest) <= 3 && next.text != "the"
+	case aux.is(be):
+		return len(rest) == 1 || next.endsIn("ing", "ed", "er", "ly") && !next.is(notVerb)
+	case aux.is(do):
+		return next.is(verb|imperative) || !rest[1:].has(verb|imperative)
+	}
+	return true
+}
+
+// isRussianPredicate looks for a verb in the third person. The name is its
+// subject unless the message also asks for something, as in "сломался кран что делать".
+func isRussianPredicate(ws words) bool {
+	clause := ws.firstClause()
+	plain := !ws.asks() && !ws.has(request|youVerb|please) && !asksHow(ws)
+	adjacent := true
+	for i, w := range clause {
+		previous, next := clause.at(i-1), clause.at(i+1)
+		switch {
+		case w.text == "как" && slices.Contains([]string{"всегда", "обычно", "будто"}, next.text):
+			return plain
+		case w.is(you | youVerb | imperative | subject | need | please), previous.text == "у" && w.text == "меня":
+			return false
+		case w.is(wh):
+			return false
+		case w.is(behaves):
+			return adjacent || plain
+		case w.is(finite):
+			return plain || adjacent && len(ws) == i+1
+		case w.is(opinion):
+			return plain && !clause.has(you) && (adjacent || i == len(clause)-1)
+		case (w.text == "может" || w.text == "будет") && adjacent && clause[i:].has(infinitive):
+			return plain
+		}
+		adjacent = adjacent && w.is(adverb|object|preposition|thing|determiner)
+	}
+	return plain && (clause.has(remark) || clause[0].is(thing) || clause[0].text == "у" && clause.at(1).text == "нас" && len(clause) <= 4)
+}
+
+// asksHow finds a question word with an infinitive after it: "что делать".
+func asksHow(ws words) bool {
+	i := slices.IndexFunc(ws, func(w word) bool { return w.is(wh) })
+	return i >= 0 && ws[i:min(i+4, len(ws))].has(infinitive)
+}

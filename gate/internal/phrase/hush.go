@@ -1,0 +1,168 @@
+package phrase
+
+import (
+	"slices"
+	"strings"
+)
+
+// A Hush says how much a message needs its setting to count as a call for quiet.
+type Hush uint8
+
+// The hushes, from the weakest.
+const (
+	NoHush Hush = iota
+	// IfAddressed is one only if it is addressed to the assistant: "stop".
+	IfAddressed
+	// IfNext is also one right after the assistant's post: "shut up".
+	IfNext
+	// IfNear is also one a few messages after it: "I wasn't asking you".
+	IfNear
+	// Named is one in any setting, as it says whom it is for: "not you marvin".
+	Named
+)
+
+// A hush opens a clause or follows the name, and ends where its clause does or an explanation begins.
+const hushFrame = `^%s(?: <while>)*(?:$| [,@]| <explanation>(?: |$))`
+
+var (
+	notAsked  = newPattern("notAsked", hushFrame)
+	beQuiet   = newPattern("beQuiet", `^(?:<wouldYou> )?`+hushFrame[1:])
+	stop      = newPattern("stop", `^(?:<wouldYou> )?`+hushFrame[1:])
+	disbelief = newPattern("disbelief", `(?:^| )%s(?: |$)`)
+)
+
+// maxHushWords is the length past which a message is about something else.
+const maxHushWords = 30
+
+// Hushes says whether text tells the assistant to be quiet, or that it was not
+// asked. One that also asks it for something does not. names are the
+// assistant's, and members those of the people in the chat.
+func Hushes(text string, names, members []string) Hush {
+	ws := split(quietSigns.Replace(text))
+	if len(ws) > maxHushWords {
+		return NoHush
+	}
+	parts := hushParts(ws, splitNames(names))
+	found, named := NoHush, false
+	var others []words
+	for i := 0; i < len(parts); i++ {
+		kind, length := hushAt(parts[i:])
+		if kind == NoHush {
+			if parts[i].text == theName {
+				named = named || !isSpokenOf(parts, i)
+			} else if clause := clauseAt(parts, i); len(clause) > 0 {
+				others, i = append(others, clause), i+len(clause)-1
+			}
+			continue
+		}
+		found = max(found, kind)
+		named = named || slices.ContainsFunc(parts[i:i+length], func(w word) bool { return w.text == theName })
+		i += length - 1
+	}
+	if found == NoHush || meansSomethingElse(found, named, others, members) || found < IfNear && disbelief.matches(ws) {
+		return NoHush
+	}
+	switch {
+	case named:
+		return Named
+	case found == IfNext && (len(others) > 0 || ws.has(interjection) && laughs(text) || strings.ContainsAny(text, "😂🤣😭😍😱")):
+		return IfAddressed // friends say it in fun
+	}
+	return found
+}
+
+var quietSigns = strings.NewReplacer("🤫", " shh, ", "🤐", " shh, ", "🔇", " shh, ")
+
+func laughs(text string) bool {
+	text = fold(text)
+	return slices.ContainsFunc([]string{"haha", "lol", "lmao", "omg", "хах"}, func(laugh string) bool { return strings.Contains(text, laugh) })
+}
+
+// What stands for the assistant's name and for a pause, in a hush's pattern.
+const (
+	theName  = "@"
+	thePause = ","
+)
+
+// hushParts rewrites a message for the patterns: with no fillers, and with
+// theName and thePause as words.
+func hushParts(ws words, names []words) words {
+	var parts words
+	for i := 0; i < len(ws); i++ {
+		w := ws[i]
+		switch length, _ := ws.nameAt(i, names); {
+		case w.quoted:
+			parts = append(parts, word{text: "(quote)"})
+		case length > 0 || w.is(machine):
+			i += max(length, 1) - 1
+			parts = append(parts, word{text: theName})
+		case w.text == "and" || w.text == "и":
+			parts = append(parts, word{text: thePause})
+		case !w.is(filler) || w.text == "no" && ws.at(i+1).is(quantity|common|need):
+			parts = append(parts, w)
+		}
+		if ws[i].pause != noPause && len(parts) > 0 && parts[len(parts)-1].text != thePause {
+			parts = append(parts, word{text: thePause})
+		}
+	}
+	return parts
+}
+
+// hushAt returns the kind of hush that opens parts, and how many of them it takes.
+func hushAt(parts words) (Hush, int) {
+	text := parts.String()
+	for i, p := range []pattern{notAsked, beQuiet, stop} {
+		if match := p().FindString(text); match != "" {
+			length := strings.Count(match, " ") + 1
+			if last := parts[length-1].text; last == theName && length > 1 && isSpokenOf(parts, length-1) {
+				return NoHush, 0
+			} else if last != theName && last != thePause {
+				length += len(clauseAt(parts, length)) // the explanation
+			}
+			return IfNear - Hush(i), length
+		}
+	}
+	return NoHush, 0
+}
+
+func clauseAt(parts words, i int) words {
+	rest := parts[i:]
+	if end := slices.IndexFunc(rest, func(w word) bool { return w.text == theName || w.text == thePause }); end >= 0 {
+		return rest[:end]
+	}
+	return rest
+}
+
+// isSpokenOf finds "marvin is right" in "shut up, marvin is right".
+func isSpokenOf(parts words, name int) bool {
+	kind, _ := hushAt(parts[name+1:])
+	clause := clauseAt(parts, name+1)
+	return kind == NoHush && len(clause) > 0 && isPredicate(clause)
+}
+
+// meansSomethingElse reads the clauses around a hush, which may turn it to a
+// person, or make it the start of a request or a correction.
+func meansSomethingElse(found Hush, named bool, others []words, members []string) bool {
+	turned := false // to a person, who gets the rest
+	for _, clause := range others {
+		callsPerson := isPerson(clause[0], members)
+		switch {
+		case callsPerson && len(clause) == 1 && !named:
+			return true
+		case callsPerson || turned:
+			turned = true
+		case clause.has(request) && isRequest(clause), speaksToListener(clause):
+			return true
+		case isRequest(clause) && !clause.has(you|youVerb) && !clause[0].is(chore) && found != IfNear:
+			return true
+		case found == IfAddressed && !complaint.matches(clause):
+			return true // "stop, I meant Tuesday"
+		}
+	}
+	return false
+}
+
+var complaint = newPattern("complaint", `(?:^| )%s(?: |$)`)
+
+// IsThumbsDown reports whether a reaction is 👎, in any skin tone.
+func IsThumbsDown(emoji string) bool { return strings.HasPrefix(emoji, "👎") }
