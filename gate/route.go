@@ -139,7 +139,7 @@ func (t *trial) canTake(c choice) bool {
 	return !slices.ContainsFunc(media, func(m channels.Media) bool {
 		transcribed := m.Kind == channels.Voice && t.message.Transcript != ""
 		asPhoto := m.IsImage() && slices.Contains(agent.Media, channels.Photo)
-		return !transcribed && !asPhoto && !slices.Contains(agent.Media, m.Kind)
+		return !transcribed && !asPhoto && !m.IsText() && !slices.Contains(agent.Media, m.Kind)
 	})
 }
 

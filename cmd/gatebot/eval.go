@@ -27,6 +27,7 @@ func evalCommand(a *app) *cobra.Command {
 		Short: "Measure the gate on labelled messages",
 		Long: `Measure the gate on labelled messages, beside an assistant that answers only to
 tags, its name and replies. Give --model more than once to compare models.
+Routing is scored on the messages that have an agent column or field.
 
 ` + inputHelp,
 		Example: "  gatebot eval examples/family.jsonl --name Jarvis --name Джарвис",
@@ -107,7 +108,7 @@ func (a *app) evalModel(cmd *cobra.Command, cfg *config.Config, model *string, i
 		report.Add(step)
 		return nil
 	})
-	if err == nil && report.Labelled == 0 {
+	if err == nil && report.Labelled == 0 && report.Routing == nil {
 		return errNoLabels
 	}
 	report.Model = strings.Join(slices.Sorted(maps.Keys(used)), "+")

@@ -26,6 +26,8 @@ type judge struct {
 	policy func(channels.Chat) gate.Policy
 	log    *slog.Logger
 	close  func()
+	// live is replay.Replay.Live.
+	live bool
 	// configPath is "" if the settings come from the environment.
 	configPath string
 }
@@ -71,11 +73,19 @@ func (a *app) openJudging(cmd *cobra.Command, f *inputFlags, paths []string, fro
 // run replays records, and warns once of each cause for having no decision.
 func (j *judge) run(ctx context.Context, records transcript.Records) iter.Seq2[replay.Step, error] {
 	return func(yield func(replay.Step, error) bool) {
-		warned := map[decision.Cause]bool{"": true}
-		for step, err := range replay.New(j.gate, j.policy).Run(ctx, records) {
-			if v := step.Verdict; !warned[v.Cause] {
-				warned[v.Cause] = true
-				j.log.Warn("no decision: "+explain.Cause(v.Cause), "cause", v.Cause, "detail", v.Detail)
+		warned := map[string]bool{}
+		warn := func(what string, cause decision.Cause, detail string) {
+			if cause != "" && !warned[what+string(cause)] {
+				warned[what+string(cause)] = true
+				j.log.Warn(what+": "+explain.Cause(cause), "cause", cause, "detail", detail)
+			}
+		}
+		r := replay.New(j.gate, j.policy)
+		r.Live = j.live
+		for step, err := range r.Run(ctx, records) {
+			warn("no decision", step.Verdict.Cause, step.Verdict.Detail)
+			if c := step.Verdict.Confirmation; c != nil {
+				warn("no confirmation", c.Cause, c.Detail)
 			}
 			if !yield(step, err) {
 				return
@@ -101,12 +111,4 @@ func (j *judge) each(cmd *cobra.Command, records transcript.Records, count bool,
 		_ = progress.Add(1)
 	}
 	return nil
-}
-
-// thresholds returns those that the step's scores were held against.
-func (j *judge) thresholds(step replay.Step) gate.Thresholds {
-	if step.Verdict.Scores == nil {
-		return gate.Thresholds{}
-	}
-	return j.gate.Thresholds(step.Verdict.Scores.Model, step.Input.Policy)
 }

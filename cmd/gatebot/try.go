@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"gatebot/channels"
+	"gatebot/gate"
 	"gatebot/internal/offline/replay"
 	"gatebot/internal/offline/transcript"
 	"gatebot/internal/owner/explain"
@@ -65,6 +66,7 @@ func (a *app) try(cmd *cobra.Command, f *judgeFlags, chat string, words []string
 		records = t.conversation(stdin(cmd))
 	}
 	live := typed && isTerminal(cmd.InOrStdin())
+	j.live = live
 	if live {
 		fmt.Fprint(cmd.ErrOrStderr(), conversationHelp+"\n\n")
 	}
@@ -76,7 +78,7 @@ func (a *app) try(cmd *cobra.Command, f *judgeFlags, chat string, words []string
 		case f.json:
 			err = writeVerdictLine(cmd.OutOrStdout(), step)
 		default:
-			err = j.writeExplained(cmd.OutOrStdout(), step, typed && !live)
+			err = writeExplained(cmd.OutOrStdout(), step, typed && !live)
 		}
 		if err != nil {
 			return err
@@ -86,13 +88,20 @@ func (a *app) try(cmd *cobra.Command, f *judgeFlags, chat string, words []string
 }
 
 // writeExplained writes the verdict in words, after the message if echo is set.
-func (j *judge) writeExplained(w io.Writer, step replay.Step, echo bool) error {
+func writeExplained(w io.Writer, step replay.Step, echo bool) error {
 	var text string
 	if echo {
 		text = explain.OneLine(step.Message.Sender.Name+": "+step.Message.Text, 160) + "\n"
 	}
 	if v := step.Verdict; !step.Own() {
-		text += fmt.Sprintf("  %s (%s)  %s\n", v.Action, v.Reason, explain.Verdict(v, j.thresholds(step)))
+		text += fmt.Sprintf("  %s (%s)  %s\n", v.Action, v.Reason, explain.Verdict(v, gate.Thresholds{}))
+	}
+	for _, held := range step.Settled {
+		fate := "goes to " + held.Verdict.Agent + " now"
+		if !held.Verdict.Passed() {
+			fate = fmt.Sprintf("is dropped (%s)", held.Verdict.Reason)
+		}
+		text += fmt.Sprintf("  The held message “%s” %s.\n", explain.OneLine(held.Message.Text, 40), fate)
 	}
 	_, err := io.WriteString(w, text)
 	return err

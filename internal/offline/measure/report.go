@@ -43,6 +43,8 @@ type Report struct {
 	// Missed and Woken are the mistakes that the model was surest of, worst first.
 	Missed []Mistake `json:"missed,omitempty"`
 	Woken  []Mistake `json:"woken,omitempty"`
+	// Routing is nil unless some messages say which agent should get them.
+	Routing *Routing `json:"routing,omitempty"`
 	// Keep is how many mistakes of each kind to hold.
 	Keep int `json:"-"`
 	// picked says that some labels are corrections, and so no fair sample of the chat.
@@ -59,6 +61,9 @@ type Mistake struct {
 	Label  gate.Label  `json:"label"`
 	Reason gate.Reason `json:"reason"`
 	PReply *float64    `json:"p_reply,omitempty"`
+	// Agent got a misrouted message, which was for WantedAgent.
+	Agent       string `json:"agent,omitempty"`
+	WantedAgent string `json:"wanted_agent,omitempty"`
 	// badness is 1 for a rule, which no threshold can mend.
 	badness float64
 }
@@ -84,6 +89,10 @@ func (r *Report) Add(step replay.Step) {
 	r.add(step.Label, v, direct)
 	r.MentionOnly.add(step.Label, baseline, direct)
 
+	if hasRoute(step) {
+		r.Routing = cmp.Or(r.Routing, &Routing{})
+		r.Routing.add(step, r.Keep)
+	}
 	if step.Label == "" {
 		return
 	}

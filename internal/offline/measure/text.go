@@ -29,6 +29,17 @@ var figureRows = []struct {
 	{"Wrong wakes per 100", func(f Figures) string { return fmt.Sprintf("%.1f", 100*f.WrongWakes.Rate()) }},
 }
 
+// routingRows are added where messages say which agent should get them.
+var routingRows = []struct {
+	name string
+	cell func(*Routing) Share
+}{
+	{"Agent: right", func(r *Routing) Share { return r.Right }},
+	{"Agent: wrong specialist", func(r *Routing) Share { return r.WrongSpecialist }},
+	{"Agent: default instead", func(r *Routing) Share { return r.ToDefault }},
+	{"Agent: none, dropped", func(r *Routing) Share { return r.Dropped }},
+}
+
 const legend = `
 Heard is the share of messages needing a reply that pass, and muted the share of the others that are dropped.
 Brackets hold 95% intervals. Calls saved are against waking the agent for every message.
@@ -52,6 +63,11 @@ func WriteReports(w io.Writer, reports []*Report) error {
 	for _, figure := range figureRows {
 		row(figure.name, func(r *Report) string { return figure.cell(r.Figures) }, figure.cell(first.MentionOnly))
 	}
+	if first.Routing != nil {
+		for _, figure := range routingRows {
+			row(figure.name, func(r *Report) string { return figure.cell(r.Routing).String() }, "-")
+		}
+	}
 	row("No decision", func(r *Report) string { return strconv.Itoa(r.undecided()) }, "-")
 	if err := table.Flush(); err != nil {
 		return err
@@ -60,13 +76,19 @@ func WriteReports(w io.Writer, reports []*Report) error {
 	if first.picked {
 		b.WriteString("Stored labels are judged without the rest of the chat. If you labelled mostly mistakes, the gate does better than this.\n")
 	}
+	if first.Routing != nil && first.Routing.Unknown != "" {
+		fmt.Fprintf(&b, "The messages name the agent %q, which the config does not have. Is --config right?\n", explain.OneLine(first.Routing.Unknown, 40))
+	}
 
 	for _, r := range reports {
 		for _, cause := range slices.Sorted(maps.Keys(r.Unavailable)) {
 			fmt.Fprintf(&b, "\n%s gave no decision on %d: %s (%s). They passed, and count so above.\n", r.Model, r.Unavailable[cause], explain.Cause(cause), cause)
 		}
-		writeMistakes(&b, r.Model+" missed", r.Missed, r.All.Heard)
-		writeMistakes(&b, r.Model+" wrongly passed", r.Woken, r.All.Muted)
+		writeMistakes(&b, r.Model+" missed", r.Missed, r.All.Heard.Total-r.All.Heard.Count)
+		writeMistakes(&b, r.Model+" wrongly passed", r.Woken, r.All.Muted.Total-r.All.Muted.Count)
+		if routing := r.Routing; routing != nil {
+			writeMistakes(&b, r.Model+" misrouted", routing.Misrouted, routing.WrongSpecialist.Count+routing.ToDefault.Count)
+		}
 	}
 	_, err := io.WriteString(w, b.String())
 	return err
@@ -79,11 +101,11 @@ func (r *Report) undecided() (n int) {
 	return n
 }
 
-func writeMistakes(b *strings.Builder, title string, worst []Mistake, right Share) {
+func writeMistakes(b *strings.Builder, title string, worst []Mistake, count int) {
 	if len(worst) == 0 {
 		return
 	}
-	fmt.Fprintf(b, "\n%s %d, worst first:\n", title, right.Total-right.Count)
+	fmt.Fprintf(b, "\n%s %d, worst first:\n", title, count)
 	width := 0
 	for _, m := range worst {
 		width = max(width, utf8.RuneCountInString(m.place()))
@@ -93,7 +115,11 @@ func writeMistakes(b *strings.Builder, title string, worst []Mistake, right Shar
 		if p := m.PReply; p != nil {
 			chance = fmt.Sprintf("%.0f%%", *p*100)
 		}
-		fmt.Fprintf(b, "  %4s  %-15s  %-*s  %s\n", chance, m.Reason, width, m.place(), explain.OneLine(m.Text, 80))
+		what := string(m.Reason)
+		if m.WantedAgent != "" {
+			what = m.Agent + ", not " + explain.OneLine(m.WantedAgent, 20)
+		}
+		fmt.Fprintf(b, "  %4s  %-15s  %-*s  %s\n", chance, what, width, m.place(), explain.OneLine(m.Text, 80))
 	}
 }
 

@@ -21,6 +21,11 @@ type Step struct {
 	// Verdict is zero for the assistant's own messages. The parts of an album
 	// share one, which is marked Joined in all but the first.
 	Verdict gate.Verdict
+	// Settled holds the earlier steps, held under Policy.Wait, whose verdict this one changed.
+	Settled []Step
+
+	// open says that a later message may still change the verdict.
+	open bool
 }
 
 // Own reports whether the assistant wrote the message, which is then not judged.
@@ -29,6 +34,10 @@ func (s Step) Own() bool { return s.Message.Sender.Role == channels.Assistant }
 // A Replay holds what the gate would remember of each conversation. It is not
 // safe for concurrent use.
 type Replay struct {
+	// Live has a held step yielded at once, for a chat that is still being
+	// typed. What becomes of it is then in a later step's Settled.
+	Live bool
+
 	gate   *gate.Gate
 	policy func(channels.Chat) gate.Policy
 	chats  *chats
@@ -44,18 +53,48 @@ func New(g *gate.Gate, policy func(channels.Chat) gate.Policy) *Replay {
 // An album has ten at most, and other messages may come between them.
 const albumReach = 40
 
-// Run yields a step for each record, in order. It reads ahead only for albums.
-// It ends at the first error, which is the stream's or ctx's.
+// Run yields a step for each record, in order. It reads ahead only for albums,
+// and to see what becomes of a held message. It ends at the first error, which
+// is the stream's or ctx's.
 func (r *Replay) Run(ctx context.Context, records transcript.Records) iter.Seq2[Step, error] {
 	return func(yield func(Step, error) bool) {
-		var queue []Step
+		var queue []*Step
+		drain := func(all bool) bool {
+			for len(queue) > 0 && (all || r.Live || !queue[0].open || len(queue) > maxHeldBack) {
+				step := queue[0]
+				queue[0], queue = nil, queue[1:]
+				if !yield(*step, nil) {
+					return false
+				}
+			}
+			return true
+		}
+		for step, err := range r.judged(ctx, records) {
+			if err != nil {
+				if drain(ctx.Err() == nil) {
+					yield(Step{}, err)
+				}
+				return
+			}
+			if queue = append(queue, step); !drain(false) {
+				return
+			}
+		}
+		drain(true)
+	}
+}
+
+// judged is Run with each step's first verdict.
+func (r *Replay) judged(ctx context.Context, records transcript.Records) iter.Seq2[*Step, error] {
+	return func(yield func(*Step, error) bool) {
+		var queue []*Step
 		drain := func(all bool) bool {
 			for len(queue) > 0 && (all || queue[0].Message.Album == "" || len(queue) > albumReach) {
 				step := r.next(ctx, queue)
 				queue = slices.Delete(queue, 0, 1)
 				// A decision that was cut short is no verdict on the message.
 				if ctx.Err() != nil {
-					yield(Step{}, ctx.Err())
+					yield(nil, ctx.Err())
 					return false
 				}
 				if !yield(step, nil) {
@@ -67,11 +106,11 @@ func (r *Replay) Run(ctx context.Context, records transcript.Records) iter.Seq2[
 		for rec, err := range records {
 			if err != nil {
 				if drain(true) {
-					yield(Step{}, err)
+					yield(nil, err)
 				}
 				return
 			}
-			if queue = append(queue, Step{Record: rec}); !drain(false) {
+			if queue = append(queue, &Step{Record: rec}); !drain(false) {
 				return
 			}
 		}
@@ -80,20 +119,20 @@ func (r *Replay) Run(ctx context.Context, records transcript.Records) iter.Seq2[
 }
 
 // next judges queue[0], unless that was done with its album, and remembers it.
-func (r *Replay) next(ctx context.Context, queue []Step) Step {
-	step := &queue[0]
+func (r *Replay) next(ctx context.Context, queue []*Step) *Step {
+	step := queue[0]
 	if !step.Own() && step.Input.Messages == nil {
 		r.judge(ctx, albumOf(queue))
 	}
 	if step.Context == nil {
-		r.chats.remember(step.Message, step.Verdict)
+		step.Settled = r.chats.remember(step)
 	}
-	return *step
+	return step
 }
 
 // albumOf returns queue[0] and the later parts of its album.
-func albumOf(queue []Step) []*Step {
-	parts := []*Step{&queue[0]}
+func albumOf(queue []*Step) []*Step {
+	parts := []*Step{queue[0]}
 	first := queue[0].Message
 	if first.Album == "" || !first.Edited.IsZero() {
 		return parts
@@ -101,7 +140,7 @@ func albumOf(queue []Step) []*Step {
 	for i := 1; i < len(queue); i++ {
 		m := queue[i].Message
 		if m.Album == first.Album && m.Chat.Key() == first.Chat.Key() && m.Sender == first.Sender && m.Edited.IsZero() {
-			parts = append(parts, &queue[i])
+			parts = append(parts, queue[i])
 		}
 	}
 	return parts
@@ -114,11 +153,11 @@ func (r *Replay) judge(ctx context.Context, parts []*Step) {
 	if in.Policy.Mode == gate.ModeShadow {
 		in.Policy.Mode = gate.ModeGate
 	}
-	if first.Context == nil {
-		in.History, in.Uninvited = r.chats.before(first.Message)
-	}
 	for _, part := range parts {
 		in.Messages = append(in.Messages, part.Message)
+	}
+	if first.Context == nil {
+		r.chats.recall(&in)
 	}
 	verdict := r.gate.Judge(ctx, in)
 	for _, part := range parts {

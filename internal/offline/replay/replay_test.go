@@ -78,6 +78,22 @@ func TestVerdicts(t *testing.T) {
 			},
 			want: []string{"needs-reply false 0", "needs-reply true 1", "needs-reply false 0", "capped false 0", "needs-reply false 1"},
 		},
+		"a hush mutes its conversation for a time, but for what is invited": {
+			policy: gate.Policy{Hush: time.Hour},
+			lines: []string{
+				at(0, "bot", `"role":"assistant","text":"Rain."`), at(5, "a", `"text":"@bot be quiet"`), at(60, "b", `"text":"x"`),
+				at(70, "b", `"text":"x","chat":"other"`), at(80, "b", `"text":"@bot x"`), at(3605, "b", `"text":"x"`),
+			},
+			want: []string{" false 0", "hush false 1", "mention-only false 2", "needs-reply false 0", "direct false 3", "needs-reply false 4"},
+		},
+		"a held question depends on what follows in time": {
+			policy: gate.Policy{Wait: time.Minute},
+			lines: []string{
+				at(0, "a", `"id":1,"text":"x?"`), at(1, "a", `"id":2,"text":"y?"`), at(2, "a", `"text":"x","chat":"other"`),
+				at(30, "b", `"media":"photo","reply_to":1`), at(90, "b", `"media":"photo","reply_to":2`),
+			},
+			want: []string{"picked-up false 0", "needs-reply false 1", "needs-reply false 0", "no-text false 2", "no-text false 3"},
+		},
 		"shadow mode shows what the gate would do": {
 			policy: gate.Policy{Mode: gate.ModeShadow},
 			lines:  []string{`{"text":"x"}`},
