@@ -61,14 +61,24 @@ func (ts *Turns) threadStart(ctx context.Context, t *turn) *channels.Quote {
 	}) {
 		return nil
 	}
-	if kept, _ := ts.Store.Find(ctx, lead.Chat, start.ID); kept != nil { // a turn can do without it
-		if ts.Histories.Left(store.EntryRecord(t.Conversation, kept)) == nil {
-			return nil
-		}
-		start = start.Complete(kept.Message)
-	}
-	if start.Text == "" && len(start.Media) == 0 {
+	if start = ts.completed(ctx, t, start); start.Text == "" && len(start.Media) == 0 {
 		return nil
 	}
 	return start
+}
+
+// completed adds to a quote what is stored of its message, or strips it if that
+// has been erased. A turn can do without the store.
+func (ts *Turns) completed(ctx context.Context, t *turn, q *channels.Quote) *channels.Quote {
+	if q == nil || q.ID == "" {
+		return q
+	}
+	kept, _ := ts.Store.Find(ctx, t.lead().Message.Chat, q.ID)
+	switch {
+	case kept == nil:
+		return q
+	case ts.Histories.Left(store.EntryRecord(t.Conversation, kept)) == nil:
+		return &channels.Quote{ID: q.ID}
+	}
+	return q.Complete(kept.Message)
 }

@@ -43,7 +43,9 @@ func (ts *Turns) request(ctx context.Context, t *turn, agent config.Agent) (requ
 	files := attachments{kinds: ts.Policy(chat).Agents[ts.agent].Media}
 	for i, e := range t.messages {
 		files.add(request.Messages[i].Media, e.Message.Media)
-		if q := e.Message.ReplyTo; q != nil {
+		// When a reply is judged, its target may be on its way to the disk still.
+		if q := ts.completed(ctx, t, e.Message.ReplyTo); q != nil {
+			request.Messages[i].ReplyTo = fromQuote(q)
 			files.add(request.Messages[i].ReplyTo.Media, q.Media)
 		}
 	}
