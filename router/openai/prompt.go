@@ -46,7 +46,7 @@ func wholeHistory(t router.Turn, system string) []message {
 	messages := []message{{"system", strings.TrimSpace(instructions + "\n\n" + system)}}
 	var quoted strings.Builder
 	for _, m := range t.Seen {
-		own := m.Sender.Role == "assistant" && m.Agent == t.Agent
+		own := m.Sender.Role == "assistant" && m.Agent == t.Agent && m.Text != "" // some APIs refuse an empty message
 		switch last := &messages[len(messages)-1]; {
 		case own && quoted.Len() > 0:
 			messages = append(messages, message{"user", quoted.String()}, message{"assistant", m.Text})

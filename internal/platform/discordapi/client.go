@@ -123,15 +123,6 @@ func (c *Client) Problem() error {
 	return nil
 }
 
-// React puts an emoji on a message.
-func (c *Client) React(ctx context.Context, chat channels.Chat, messageID, emoji string) error {
-	path := messagePath(cmp.Or(chat.Topic, chat.ID), messageID) + "/reactions/" + url.PathEscape(emoji) + "/@me"
-	if err := c.call(ctx, request{method: http.MethodPut, path: path, patience: 10 * time.Second}, nil); err != nil {
-		return fmt.Errorf("discord: react: %w", err)
-	}
-	return nil
-}
-
 func messagePath(channelID, messageID string) string {
 	return "/channels/" + url.PathEscape(channelID) + "/messages/" + url.PathEscape(messageID)
 }

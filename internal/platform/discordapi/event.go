@@ -5,8 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"net/http"
 	"strings"
 	"time"
 
@@ -122,43 +120,6 @@ func (d *directory) event(kind string, m *message, raw []byte, dispatch string) 
 		e.Message.Edited = edited
 	}
 	return e, nil
-}
-
-// reaction returns nil for one of the bot's own.
-func (d *directory) reaction(m *message) *channels.Reaction {
-	who := user{ID: m.UserID} // all that a private chat tells
-	if m.Member.User != nil {
-		who = *m.Member.User
-	}
-	r := &channels.Reaction{MessageID: m.About, Emoji: m.Emoji.Name, Sender: d.sender(&message{Author: who, Member: m.Member})}
-	if m.Emoji.ID != "" {
-		r.Emoji = ":" + r.Emoji + ":" // a server's own, as it reads in a text
-	}
-	if r.Sender.Role == channels.Assistant {
-		return nil
-	}
-	return r
-}
-
-// ThreadStart fetches the message that chat's thread was started from, or nil if there is none.
-func (c *Client) ThreadStart(ctx context.Context, chat channels.Chat) (*channels.Quote, error) {
-	if chat.Topic == "" {
-		return nil, nil
-	}
-	// A thread has the id of its first message, which a forum keeps in the thread itself.
-	channel := chat.ID
-	if parent, _ := c.directory.place(chat.ID); parent.forum() {
-		channel = chat.Topic
-	}
-	var start message
-	err := c.call(ctx, request{method: http.MethodGet, path: messagePath(channel, chat.Topic), patience: 2 * time.Second}, &start)
-	switch {
-	case errorCode(err) == discordgo.ErrCodeUnknownMessage, err == nil && !start.spoken():
-		return nil, nil
-	case err != nil:
-		return nil, fmt.Errorf("discord: read the start of a thread: %w", err)
-	}
-	return c.directory.message(&start).Quote(), nil
 }
 
 // Own reads a message object as something that the assistant said. It reports
