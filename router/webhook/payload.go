@@ -17,7 +17,7 @@ type payload struct {
 	Chat      chat      `json:"chat"`
 	Sender    sender    `json:"sender"`
 	Addressed bool      `json:"addressed"`
-	Guess     bool      `json:"guess,omitempty"`
+	Guess     bool      `json:"guess"`
 	Reason    string    `json:"reason"`
 	Label     string    `json:"label,omitempty"`
 	Text      string    `json:"text"`

@@ -48,7 +48,7 @@ func TestTheRequestIsAsDocumentedAndSigned(t *testing.T) {
 	at := time.Date(2026, 3, 2, 9, 21, 45, 0, time.UTC)
 	answer, err := New(Config{URL: server.URL, Secret: "hush"}).Answer(t.Context(), router.Turn{
 		Key: "N4QF7HZK2W5XRBTC3LMD6YVJAE", Agent: "main", Chat: router.Chat{Key: "telegram:-1001234567890", Platform: "telegram", Title: "Family"},
-		Reason: "needs-reply", Label: "agent_team",
+		Guess: true, Reason: "needs-reply", Label: "agent_team",
 		Messages: []router.Message{{ID: "42", Time: at, Sender: router.Sender{ID: "101", Name: "Lera"}, Text: "book a table for four", Agent: "main"}},
 		Unseen:   []router.Message{{ID: "41", Time: at.Add(-time.Minute), Sender: router.Sender{ID: "102", Name: "Boris"}, Text: "Friday at seven works"}},
 	})
