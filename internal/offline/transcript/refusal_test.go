@@ -50,3 +50,13 @@ func TestTheAgentFieldIsRead(t *testing.T) {
 		}
 	}
 }
+
+func TestReplaysOwnPickOfAgentCountsOnlyWithALabel(t *testing.T) {
+	var got []string
+	for rec := range Read(strings.NewReader("text,label,action,agent\na,,route,coder\nb,quick_fact,route,coder\n"), Assistant{}) {
+		got = append(got, rec.Agent)
+	}
+	if fmt.Sprintf("%q", got) != `["" "coder"]` {
+		t.Errorf("got %q", got)
+	}
+}

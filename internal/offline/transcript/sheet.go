@@ -81,6 +81,7 @@ func readSheet(r *bufio.Reader, h header, who Assistant, out emit) error {
 	}
 	table, rs := newCSVReader(r, h), rows{who: who}
 	_, hasRoles := h.columns["role"]
+	fromReplay := slices.ContainsFunc(h.cells, func(cell string) bool { return keyword(cell) == "action" })
 	for {
 		cells, line, err := table.next()
 		if errors.Is(err, io.EOF) {
@@ -98,6 +99,9 @@ func readSheet(r *bufio.Reader, h header, who Assistant, out emit) error {
 		}
 		if !hasRoles && who.Called(r.Sender.trimmed()) {
 			r.Role = scalar(channels.Assistant)
+		}
+		if fromReplay && r.Label.trimmed() == "" {
+			r.Agent = "" // the gate's own pick, which nobody has checked
 		}
 		rec, err := rs.record(r, line)
 		if err != nil {

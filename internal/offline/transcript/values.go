@@ -2,8 +2,8 @@ package transcript
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
+	"reflect"
 	"regexp"
 	"strconv"
 	"strings"
@@ -28,7 +28,7 @@ func (s *scalar) UnmarshalJSON(data []byte) error {
 	case '"', 'n':
 		return json.Unmarshal(data, (*string)(s))
 	case '{', '[':
-		return errors.New("a list or an object stands where text or a number belongs")
+		return &json.UnmarshalTypeError{Value: "list or object", Type: reflect.TypeFor[string]()}
 	}
 	*s = scalar(withoutPoint(string(data)))
 	return nil
