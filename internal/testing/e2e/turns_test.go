@@ -1,6 +1,6 @@
 package e2e_test
 
-// These scenarios are about what makes one turn, and what is posted.
+// These tests are about what makes one turn, and what is posted.
 
 import (
 	"slices"
@@ -13,7 +13,7 @@ import (
 // settling is the default, which the other tests turn off to be quick.
 const settling = "[gate]\nsettle = \"2s\""
 
-func TestScenario09SilenceIsNotPosted(t *testing.T) {
+func TestSilenceIsNotPosted(t *testing.T) {
 	onPlatforms(t, func(w *world) {
 		w.start()
 		silences := []string{"", " \n", "NO_REPLY", "No response from OpenClaw."}
@@ -27,7 +27,7 @@ func TestScenario09SilenceIsNotPosted(t *testing.T) {
 	})
 }
 
-func TestScenario16TwoAskersGetAnAnswerEach(t *testing.T) {
+func TestTwoAskersGetAnAnswerEach(t *testing.T) {
 	everywhere(t, func(w *world) {
 		w.start(settling)
 		w.main.Answer(func(wake rig.Wake) string { return "For " + wake.Messages[0].Author })
@@ -38,7 +38,7 @@ func TestScenario16TwoAskersGetAnAnswerEach(t *testing.T) {
 	})
 }
 
-func TestScenario17ATurnCarriesItsTopicsChatter(t *testing.T) {
+func TestATurnCarriesItsTopicsChatter(t *testing.T) {
 	everywhere(t, func(w *world) {
 		w.start(w.stubModel())
 		topic, want := w.NewTopic(), []string{"Lera: dinner on Friday?", "Boris: yes, at seven", "Vera: the Georgian place"}
@@ -54,14 +54,14 @@ func TestScenario17ATurnCarriesItsTopicsChatter(t *testing.T) {
 	})
 }
 
-func TestScenario18FragmentsAreOneTurn(t *testing.T) {
+func TestFragmentsAreOneTurn(t *testing.T) {
 	everywhere(t, func(w *world) {
 		w.start(settling)
 		w.wantWakes(turn(w.say(lera, "ася"), w.say(lera, "can you"), w.say(lera, "check the logs?")))
 	})
 }
 
-func TestScenario19APhotoJoinsItsQuestion(t *testing.T) {
+func TestAPhotoJoinsItsQuestion(t *testing.T) {
 	everywhere(t, func(w *world) {
 		w.start(settling)
 		wakes := w.wantWakes(turn(w.say(lera, rig.Tag), w.Post(rig.Message{From: lera, Photo: []byte("a beetle")}), w.say(lera, "what is this?")))
@@ -72,7 +72,7 @@ func TestScenario19APhotoJoinsItsQuestion(t *testing.T) {
 	})
 }
 
-func TestScenario20ASplitPastePassesWhole(t *testing.T) {
+func TestASplitPastePassesWhole(t *testing.T) {
 	everywhere(t, func(w *world) {
 		w.start(settling)
 		ids := turn(w.say(lera, rig.Tag+" sum this up: "+strings.Repeat("lorem ", 300)))
@@ -83,7 +83,7 @@ func TestScenario20ASplitPastePassesWhole(t *testing.T) {
 	})
 }
 
-func TestScenario21AnAlbumIsJudgedOnce(t *testing.T) {
+func TestAnAlbumIsJudgedOnce(t *testing.T) {
 	everywhere(t, func(w *world) {
 		if w.Name() != "telegram" {
 			w.Skip("on Discord an album is one message")

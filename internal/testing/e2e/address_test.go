@@ -1,6 +1,6 @@
 package e2e_test
 
-// The scenarios are cases that have broken other chat gates. These are about
+// These cases have broken other chat gates. They are about
 // who a message is for. Unless they name a model, they run on the shipped one.
 
 import (
@@ -14,7 +14,7 @@ import (
 	"gatebot/internal/testing/fake/fakediscord"
 )
 
-func TestScenario01EveryoneIsNoTag(t *testing.T) {
+func TestEveryoneIsNoTag(t *testing.T) {
 	everywhere(t, func(w *world) {
 		w.start(w.stubModel())
 		w.wantVerdict(w.say(lera, "@everyone meeting at 5"), "drop no")
@@ -22,7 +22,7 @@ func TestScenario01EveryoneIsNoTag(t *testing.T) {
 	})
 }
 
-func TestScenario02TheBotsOwnTopicIsNoReply(t *testing.T) {
+func TestTheBotsOwnTopicIsNoReply(t *testing.T) {
 	everywhere(t, func(w *world) {
 		w.start(w.stubModel())
 		topic := w.NewTopic()
@@ -37,7 +37,7 @@ func TestScenario02TheBotsOwnTopicIsNoReply(t *testing.T) {
 	})
 }
 
-func TestScenario03TalkAboutTheAnswerIsDropped(t *testing.T) {
+func TestTalkAboutTheAnswerIsDropped(t *testing.T) {
 	everywhere(t, func(w *world) {
 		w.start()
 		w.main.Answer(func(rig.Wake) string { return "Hold the reset button for ten seconds." })
@@ -49,7 +49,7 @@ func TestScenario03TalkAboutTheAnswerIsDropped(t *testing.T) {
 	})
 }
 
-func TestScenario04AQuestionMarkIsNoRequest(t *testing.T) {
+func TestAQuestionMarkIsNoRequest(t *testing.T) {
 	everywhere(t, func(w *world) {
 		w.start()
 		story := w.say(boris, "the neighbour parked across our gate again")
@@ -58,7 +58,7 @@ func TestScenario04AQuestionMarkIsNoRequest(t *testing.T) {
 	})
 }
 
-func TestScenario07NamesEndAtRussianWordBounds(t *testing.T) {
+func TestNamesEndAtRussianWordBounds(t *testing.T) {
 	everywhere(t, func(w *world) {
 		w.start()
 		w.wantVerdict(w.say(boris, "Вася, привет"), "drop")
@@ -68,7 +68,7 @@ func TestScenario07NamesEndAtRussianWordBounds(t *testing.T) {
 	})
 }
 
-func TestScenario08ADropShowsNothing(t *testing.T) {
+func TestADropShowsNothing(t *testing.T) {
 	everywhere(t, func(w *world) {
 		w.start(w.stubModel())
 		w.wantVerdict(w.say(lera, "haha, good night all"), "drop")
@@ -81,13 +81,13 @@ func TestScenario08ADropShowsNothing(t *testing.T) {
 		if !w.proxied {
 			w.gatebot.Start()
 			defer w.main.Hold()()
-			w.say(lera, "a fact")
-			rig.Until(w.T, "the typing sign for a pass", func() bool { return w.Signs() > 0 })
+			w.say(lera, rig.Tag+" hello")
+			rig.Until(w.T, "the typing sign for a tag", func() bool { return w.Signs() > 0 })
 		}
 	})
 }
 
-func TestScenario10OnlyTheBotsOwnRoleIsATag(t *testing.T) {
+func TestOnlyTheBotsOwnRoleIsATag(t *testing.T) {
 	everywhere(t, func(w *world) {
 		if w.Name() != "discord" {
 			w.Skip("only Discord has roles")
@@ -100,7 +100,7 @@ func TestScenario10OnlyTheBotsOwnRoleIsATag(t *testing.T) {
 	})
 }
 
-func TestScenario11AFollowUpIsTheAskersAlone(t *testing.T) {
+func TestAFollowUpIsTheAskersAlone(t *testing.T) {
 	everywhere(t, func(w *world) {
 		w.start()
 		w.main.Answer(func(rig.Wake) string { return "В каком городе?" })
@@ -114,7 +114,7 @@ func TestScenario11AFollowUpIsTheAskersAlone(t *testing.T) {
 	})
 }
 
-func TestScenario12AReplyNeedsNoModel(t *testing.T) {
+func TestAReplyNeedsNoModel(t *testing.T) {
 	everywhere(t, func(w *world) {
 		model := rig.NewModel(w.T)
 		model.Fail(rig.Respond(http.StatusInternalServerError, ""))
@@ -126,7 +126,7 @@ func TestScenario12AReplyNeedsNoModel(t *testing.T) {
 	})
 }
 
-func TestScenario13ABareWhyHasItsContext(t *testing.T) {
+func TestABareWhyHasItsContext(t *testing.T) {
 	everywhere(t, func(w *world) {
 		w.start(w.stubModel())
 		w.say(boris, "lol our flight got moved to Tuesday")
@@ -137,7 +137,7 @@ func TestScenario13ABareWhyHasItsContext(t *testing.T) {
 	})
 }
 
-func TestScenario14AVoiceNoteIsJudgedOnItsTranscript(t *testing.T) {
+func TestAVoiceNoteIsJudgedOnItsTranscript(t *testing.T) {
 	everywhere(t, func(w *world) {
 		whisper := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
 			if _, _, err := r.FormFile("file"); err == nil {
@@ -159,7 +159,7 @@ func TestScenario14AVoiceNoteIsJudgedOnItsTranscript(t *testing.T) {
 	})
 }
 
-func TestScenario14AnUntranscribedNoteIsContext(t *testing.T) {
+func TestAnUntranscribedNoteIsContext(t *testing.T) {
 	everywhere(t, func(w *world) {
 		w.start()
 		note := w.Post(rig.Message{From: lera, Voice: []byte("OggS")})
@@ -171,7 +171,7 @@ func TestScenario14AnUntranscribedNoteIsContext(t *testing.T) {
 	})
 }
 
-func TestScenario15OnlyAnEditThatAddsTheTagPasses(t *testing.T) {
+func TestOnlyAnEditThatAddsTheTagPasses(t *testing.T) {
 	everywhere(t, func(w *world) {
 		w.start(w.stubModel())
 		dropped := w.say(lera, "good morning everyone")
@@ -190,7 +190,7 @@ func TestScenario15OnlyAnEditThatAddsTheTagPasses(t *testing.T) {
 	})
 }
 
-func TestScenario22TwoBotsCannotLoop(t *testing.T) {
+func TestTwoBotsCannotLoop(t *testing.T) {
 	for name, bots := range map[string]struct {
 		text  string
 		wakes int

@@ -1,6 +1,6 @@
 package e2e_test
 
-// These scenarios are about outages and restarts.
+// These tests are about outages and restarts.
 
 import (
 	"fmt"
@@ -13,7 +13,7 @@ import (
 	"gatebot/internal/testing/e2e/rig"
 )
 
-func TestScenario05AnEmptyBodyForwardsAll(t *testing.T) {
+func TestAnEmptyBodyForwardsAll(t *testing.T) {
 	everywhere(t, func(w *world) {
 		model := rig.NewModel(w.T)
 		model.Fail(rig.Respond(http.StatusOK, ""))
@@ -41,7 +41,7 @@ func idsOf(wakes []rig.Wake) (ids []string) {
 	return ids
 }
 
-func TestScenario06AnOutageIsNoQueueOfTurns(t *testing.T) {
+func TestAnOutageIsNoQueueOfTurns(t *testing.T) {
 	everywhere(t, func(w *world) {
 		model := rig.NewModel(w.T)
 		model.Fail(rig.Respond(http.StatusServiceUnavailable, ""))
@@ -73,7 +73,7 @@ func TestScenario06AnOutageIsNoQueueOfTurns(t *testing.T) {
 	})
 }
 
-func TestScenario23ARedeliveryStartsNoTurn(t *testing.T) {
+func TestARedeliveryStartsNoTurn(t *testing.T) {
 	everywhere(t, func(w *world) {
 		w.start(w.stubModel())
 		tag := w.say(lera, rig.Tag+" what is 2+2?")
@@ -86,7 +86,7 @@ func TestScenario23ARedeliveryStartsNoTurn(t *testing.T) {
 	})
 }
 
-func TestScenario24ATagSurvivesARestart(t *testing.T) {
+func TestATagSurvivesARestart(t *testing.T) {
 	everywhere(t, func(w *world) {
 		w.start()
 		w.flush()
@@ -99,7 +99,7 @@ func TestScenario24ATagSurvivesARestart(t *testing.T) {
 	})
 }
 
-func TestScenario25ADaysBacklogIsContext(t *testing.T) {
+func TestADaysBacklogIsContext(t *testing.T) {
 	everywhere(t, func(w *world) {
 		w.start(settling, w.stubModel())
 		w.flush()
