@@ -14,11 +14,14 @@ func (d *Daemon) announce(cfg *config.Config) {
 	policy := cfg.Policy(channels.Chat{})
 	d.log.Info("started", "mode", policy.Mode, "model", policy.Model, "url", d.url, "data_dir", cfg.DataDir)
 	d.announceRecipients(cfg)
-	if cfg.Proxy() == "" {
-		return
-	}
-	for _, p := range d.platforms {
-		d.log.Info("point the assistant's API URL here", "platform", p.name, "url", d.url+d.proxyPath(p))
+	for _, agent := range cfg.Proxied() {
+		for _, p := range d.platforms {
+			d.log.Info("point the assistant's API URL here", "agent", agent, "platform", p.name, "url", d.url+proxyPath(agent, p))
+		}
+		if len(d.platforms) > 0 && !cfg.Agents[agent].MayDecline {
+			d.log.Warn("the assistant must answer every guess, so it will often butt in; "+
+				"set may_decline = true (or GATEBOT_MAY_DECLINE=true) to let it stay silent", "agent", agent)
+		}
 	}
 }
 

@@ -81,8 +81,6 @@ func markOf(agent config.Agent) proxy.Mark {
 // proxyPath is where an assistant's proxy for a platform is served.
 func proxyPath(agent string, p *platform) string { return "/proxy/" + agent + "/" + p.name }
 
-func (d *Daemon) proxyPath(p *platform) string { return proxyPath(d.config.Proxy(), p) }
-
 func (d *Daemon) mountProxies() {
 	for _, agent := range d.config.Proxied() {
 		for _, p := range d.platforms {

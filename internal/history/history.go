@@ -199,7 +199,15 @@ func (c *Cache) weigh(conv *conversation) {
 	was := conv.bytes
 	conv.bytes = entryBytes
 	for _, e := range conv.entries {
-		conv.bytes += entryBytes + int64(len(e.Message.Text))
+		m := e.Message
+		text := len(m.Text) + len(m.Transcript)
+		for _, embed := range m.Embeds {
+			text += len(embed)
+		}
+		if m.ReplyTo != nil {
+			text += len(m.ReplyTo.Text)
+		}
+		conv.bytes += entryBytes + int64(text)
 	}
 	if c.bytes.Add(conv.bytes-was) > maxBytes {
 		select {

@@ -36,12 +36,17 @@ type chat struct {
 	inbox chan channels.Batch
 	stop  func()
 	botID string
+	db    *store.Store
 
 	mu     sync.Mutex
 	lastID int
 	turns  []turn
-	// think is how long an agent takes, and broken names one that fails.
+	posts  []channels.Post
+	// signs are the typing signs and reactions.
+	signs []string
+	// think is how long an agent takes, answer what it says, and broken names one that fails.
 	think  time.Duration
+	answer string
 	broken string
 }
 
@@ -100,6 +105,7 @@ func (c *chat) start(cfg *config.Config) {
 	log := slog.New(slog.DiscardHandler)
 	db, err := store.Open(ctx, cfg.DataDir, log)
 	must(c.t, err)
+	c.db = db
 	c.Pipeline, err = pipeline.New(ctx, db, map[string]channels.Channel{"telegram": c}, pipeline.Settings{
 		Config: cfg,
 		Gate:   gate.New(gate.Config{Models: map[string]gate.Model{"builtin": {ID: "stub", Provider: decision.Guard(c, decision.GuardOptions{})}}}),
@@ -123,16 +129,26 @@ func (c *chat) restart() {
 
 // say sends a message to the first topic, changed by each option, and returns its id.
 func (c *chat) say(sender, text string, options ...func(*channels.Message)) string {
-	m := &channels.Message{
-		Chat: channels.Chat{Platform: "telegram", ID: "-1"}, ID: c.nextID(), Time: time.Now(),
-		Sender: channels.Sender{ID: sender, Name: sender}, Text: text, Tagged: strings.Contains(text, "@bot"),
-	}
+	m := c.message(sender, text)
 	for _, set := range options {
 		set(m)
 	}
-	c.inbox <- channels.Batch{Events: []channels.Event{{Key: c.nextID(), Kind: "message", Raw: []byte("{}"), Message: m}}}
+	c.inbox <- channels.Batch{Events: []channels.Event{c.event(m)}}
 	synctest.Wait()
 	return m.ID
+}
+
+var group = channels.Chat{Platform: "telegram", ID: "-1"}
+
+func (c *chat) message(sender, text string) *channels.Message {
+	return &channels.Message{
+		Chat: group, ID: c.nextID(), Time: time.Now(),
+		Sender: channels.Sender{ID: sender, Name: sender}, Text: text, Tagged: strings.Contains(text, "@bot"),
+	}
+}
+
+func (c *chat) event(m *channels.Message) channels.Event {
+	return channels.Event{Key: c.nextID(), Kind: "message", Raw: []byte("{}"), Message: m}
 }
 
 func editOf(id string) func(*channels.Message) {
@@ -157,6 +173,16 @@ func (c *chat) nextID() string {
 // finish lets all that is due happen, and returns the turns.
 func (c *chat) finish() []turn {
 	time.Sleep(time.Hour)
+	return c.turnsSoFar()
+}
+
+func (c *chat) posted() []channels.Post {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.Clone(c.posts)
+}
+
+func (c *chat) turnsSoFar() []turn {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return slices.Clone(c.turns)
@@ -185,7 +211,7 @@ func (c *chat) Answer(ctx context.Context, t router.Turn) (string, error) {
 	if t.Agent == broken {
 		return "", io.ErrUnexpectedEOF
 	}
-	return "Done.", nil
+	return cmp.Or(c.answer, "Done."), nil
 }
 
 // Decide makes the chat its model, which does what the message says.
@@ -231,6 +257,23 @@ func (c *chat) Identify(context.Context) (channels.Identity, error) {
 	return channels.Identity{ID: cmp.Or(c.botID, "1")}, nil
 }
 func (*chat) Split(text string) []string                                  { return []string{text} }
-func (c *chat) Send(context.Context, channels.Post) (string, error)       { return c.nextID(), nil }
-func (*chat) Typing(context.Context, channels.Chat) error                 { return nil }
 func (*chat) Open(context.Context, channels.Media) (io.ReadCloser, error) { return http.NoBody, nil }
+
+func (c *chat) Send(_ context.Context, post channels.Post) (string, error) {
+	id := c.nextID()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.posts = append(c.posts, post)
+	return id, nil
+}
+
+func (c *chat) Typing(ctx context.Context, chat channels.Chat) error {
+	return c.React(ctx, chat, "", "typing")
+}
+
+func (c *chat) React(_ context.Context, _ channels.Chat, _, emoji string) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.signs = append(c.signs, emoji)
+	return nil
+}

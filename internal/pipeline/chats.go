@@ -17,6 +17,8 @@ type chats struct {
 	store *store.Store
 	// refused holds the chats that the log has named as not allowed.
 	refused *recent.Map[struct{}]
+	// unread counts each chat's messages in a language that its model does not know.
+	unread *recent.Map[int]
 
 	mu    sync.Mutex
 	moves store.Moves
@@ -31,7 +33,10 @@ func loadChats(ctx context.Context, s *store.Store) (*chats, error) {
 	moves, movesErr := s.Moves(ctx)
 	mutes, mutesErr := s.Mutes(ctx)
 	hushes, hushesErr := s.Hushes(ctx)
-	cs := &chats{store: s, refused: recent.New[struct{}](5000), moves: moves, mutes: mutes, hushes: hushes, uninvited: map[string][]time.Time{}}
+	cs := &chats{
+		store: s, refused: recent.New[struct{}](5000), unread: recent.New[int](5000),
+		moves: moves, mutes: mutes, hushes: hushes, uninvited: map[string][]time.Time{},
+	}
 	return cs, errors.Join(movesErr, mutesErr, hushesErr)
 }
 

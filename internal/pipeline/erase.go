@@ -3,6 +3,7 @@ package pipeline
 import (
 	"context"
 	"slices"
+	"time"
 
 	"gatebot/channels"
 	"gatebot/gate"
@@ -44,17 +45,16 @@ func (pl *platform) unerased(records []*store.Record) (left []*store.Record) {
 }
 
 // delete keeps messages that were deleted in their chat from every agent that has not yet had them.
-func (pl *platform) delete(key string, chat channels.Chat, ids []string) {
+// It returns the ids of those that have already woken one.
+func (pl *platform) delete(key string, chat channels.Chat, ids []string) (woke []string) {
 	pl.mu.Lock() // so that each is either dispatched in full, or never
 	history, _ := pl.env.Histories.Get(key)
-	originals, _ := pl.originals.Get(key)
 	for _, id := range ids {
 		pl.env.Histories.Delete(chat, id)
 		if e := history.Find(chat, id); e != nil && e.Verdict.Passed() && e.Verdict.HeldUntil.IsZero() {
 			withdrawn := pl.outlet(e.Verdict.Agent).Withdraw(key, func(d *store.Delivery) bool { return d.Seq == e.Seq })
-			pl.env.Store.Dequeue(withdrawn...)
-			if i := slices.IndexFunc(originals, func(o *original) bool { return o.ID == id }); i >= 0 {
-				originals[i].woke = withdrawn == nil
+			if pl.env.Store.Dequeue(withdrawn...); withdrawn == nil {
+				woke = append(woke, id)
 			}
 		}
 	}
@@ -63,32 +63,13 @@ func (pl *platform) delete(key string, chat channels.Chat, ids []string) {
 	if err := pl.env.Store.Delete(pl.pipeline.ctx, key, chat, ids); err != nil {
 		pl.env.Log.Warn("cannot erase the quotes of a deleted message", "chat", key, "error", err)
 	}
-}
-
-// An original is a message that a relay may post again under another name, and then delete.
-type original struct {
-	channels.Message
-	// woke says that an agent had been woken for it by the time that it was deleted.
-	woke bool
-}
-
-// checkRepost lets a relay's copy take its original's place, so that only one of the two wakes an agent.
-func (pl *platform) checkRepost(r *store.Record) {
-	const kept = 4
-	m := r.Event.Message
-	originals, _ := pl.originals.Get(r.Conversation)
-	if !m.Edited.IsZero() {
-		return
-	}
-	i := slices.IndexFunc(originals, func(o *original) bool { return m.Reposts(o.Message) })
-	if i < 0 {
-		pl.originals.Put(r.Conversation, append(originals[max(0, len(originals)-kept):], &original{Message: *m}))
-		return
-	}
-	pl.delete(r.Conversation, m.Chat, []string{originals[i].ID})
-	if originals[i].woke {
-		r.State, r.Verdict = store.Done, gate.Verdict{Action: gate.Drop, Reason: gate.ReasonEdit}
-		pl.report(r, r.Verdict, 0)
-	}
-	pl.originals.Put(r.Conversation, slices.Delete(originals, i, i+1))
+	pl.conversations.schedule(key, time.Time{}, func(c *conversation) {
+		c.settle(time.Time{}, func(r *store.Record) gate.Verdict {
+			if slices.Contains(ids, r.Event.Message.ID) {
+				return r.Verdict.PickedUp()
+			}
+			return r.Verdict
+		})
+	})
+	return woke
 }

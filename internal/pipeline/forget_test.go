@@ -55,3 +55,47 @@ func TestForgetKeepsOthersMessagesButNotTheirQuotes(t *testing.T) {
 		}
 	})
 }
+
+func TestAForgottenTurnIsNotHandedOn(t *testing.T) {
+	inChat(t, bridged+atOnce, func(c *chat) {
+		c.think, c.broken = time.Minute, "fast"
+		c.say("lera", "fact of hers")
+		time.Sleep(time.Second)
+		c.forget("lera")
+		c.wantTurns("fast at 0s: fact of hers")
+	})
+}
+
+func TestAForgetThatFailsStillKeepsTheWordsFromAgents(t *testing.T) {
+	inChat(t, bridged, func(c *chat) {
+		c.say("lera", "task of hers")
+		c.say("boris", "task")
+		time.Sleep(time.Second)
+		db := c.openDatabase()
+		defer db.Close()
+		_, err := db.Exec("CREATE TRIGGER stuck BEFORE DELETE ON events BEGIN SELECT RAISE(FAIL, 'locked'); END")
+		must(c.t, err)
+		if _, err := c.Forget(c.t.Context(), store.Subject{Person: "telegram:lera"}); err == nil {
+			c.t.Error("it did not fail")
+		}
+		time.Sleep(5 * time.Second)
+		_, err = db.Exec("DROP TRIGGER stuck")
+		must(c.t, err)
+		if context := c.wantTurns("main at 2s: task")[0].Unseen; len(context) > 0 {
+			c.t.Errorf("the context is %+v", context)
+		}
+	})
+}
+
+func TestADeletedMessageReachesNoAgent(t *testing.T) {
+	inChat(t, bridged, func(c *chat) {
+		request, remark := c.say("lera", "task of hers"), c.say("vera", "a secret")
+		c.say("boris", "task", func(m *channels.Message) { m.ReplyTo = &channels.Quote{ID: remark, Text: "a secret"} })
+		time.Sleep(time.Second)
+		c.send(channels.Event{Deleted: []string{request, remark}})
+		c.restart()
+		if turn := c.wantTurns("main at 2s: task")[0]; len(turn.Unseen) > 0 || turn.Messages[0].ReplyTo.Text != "" {
+			c.t.Errorf("the agent was shown %+v and %+v", turn.Unseen, turn.Messages[0].ReplyTo)
+		}
+	})
+}

@@ -16,6 +16,11 @@ func (c *conversation) hold(r *store.Record) {
 	})
 }
 
+// review lets a later message settle the held ones.
+func (c *conversation) review(history gate.History, later *gate.Entry) {
+	c.settle(later.Arrived, func(r *store.Record) gate.Verdict { return history.Review(r.Entry(), later) })
+}
+
 // settle gives each held message a new verdict, and dispatches those that are
 // then dropped, or due by now.
 func (c *conversation) settle(now time.Time, verdict func(*store.Record) gate.Verdict) {

@@ -64,6 +64,7 @@ func (c *conversation) judge(ctx context.Context, records []*store.Record) {
 	if verdict.TakenFrom != "" {
 		pl.moveThought(first, in.History)
 	}
+	c.review(in.History, first.Entry())
 	pl.dispatch(records, corrected)
 	for _, r := range records {
 		if r.State == store.Held {
@@ -138,34 +139,4 @@ func (c *conversation) amend(edit channels.Message) {
 		c.held[i] = amended(r)
 	}
 	c.platform.revise(c.key, func(d *store.Delivery) *store.Record { return amended(d.Record) })
-}
-
-// report counts and logs a verdict.
-func (pl *platform) report(r *store.Record, v gate.Verdict, took time.Duration) {
-	fields := []any{"chat", r.Conversation, "id", r.Event.Message.ID, "action", v.Action, "reason", v.Reason}
-	if v.Agent != "" {
-		fields = append(fields, "agent", v.Agent)
-	}
-	own := *cmp.Or(v.Shadow, &v)
-	if v.Shadow != nil {
-		fields = append(fields, "would", own.Action, "because", own.Reason)
-	}
-	if own.Scores != nil {
-		fields = append(fields, "p_reply", float64(int(own.Scores.Reply*1000))/1000)
-	}
-	if !v.HeldUntil.IsZero() {
-		pl.env.Log.Info("held for a person to answer", fields...) // it counts when it is settled
-		return
-	}
-	pl.pipeline.observer.Judged(v, took)
-	pl.env.Log.Info("verdict", fields...)
-}
-
-// noteVerdict keeps track of outages and of the hourly cap.
-func (p *Pipeline) noteVerdict(in gate.Input, v gate.Verdict) {
-	v = *cmp.Or(v.Shadow, &v)
-	p.outages.noteVerdict(in, v)
-	if v.Reason == gate.ReasonNeedsReply && !v.Joined {
-		p.chats.addUninvited(p.chats.home(in.Messages[0].Chat), in.Arrived)
-	}
 }

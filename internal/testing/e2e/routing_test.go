@@ -112,8 +112,9 @@ func TestTheAskerAndTheOwnerHearOfAFailedAgent(t *testing.T) {
 	onPlatforms(t, func(w *world) {
 		w.start(w.owner(vera), w.stubModel())
 		w.agent.Status.Store(http.StatusInternalServerError)
-		for text, apology := range map[string]string{"a fact": "Sorry", "нужен fact": "Извините"} {
-			if got := w.answerTo(w.say(lera, text)).Text; !strings.HasPrefix(got, apology) {
+		w.say(boris, "a fact") // a guess, so nobody is known to be waiting
+		for text, apology := range map[string]string{" hello": "Sorry", " привет": "Извините"} {
+			if got := w.answerTo(w.say(lera, rig.Tag+text)).Text; !strings.HasPrefix(got, apology) {
 				w.Errorf("the asker was told %q", got)
 			}
 		}
