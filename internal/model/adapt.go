@@ -94,7 +94,7 @@ func (m *Model) scoreExamples(ctx context.Context, examples []Example) ([]scored
 	for i := range examples {
 		e := &examples[i]
 		in, err := m.read(ctx, e.Scene)
-		if errors.Is(err, errForeign) {
+		if errors.Is(err, errForeign) || errors.Is(err, errUnknownScript) {
 			continue
 		}
 		if err != nil {

@@ -106,6 +106,9 @@ func (m *Model) Decide(ctx context.Context, req decision.Request) (decision.Resu
 }
 
 func (m *Model) read(ctx context.Context, s *scene.Scene) (input, error) {
+	if m.weights.Stack != nil {
+		return m.readTuned(ctx, s)
+	}
 	features, foreign := m.weights.features(s)
 	in := input{Features: features}
 	if foreign {
@@ -114,18 +117,24 @@ func (m *Model) read(ctx context.Context, s *scene.Scene) (input, error) {
 	if m.Encoder() == "" {
 		return in, nil
 	}
-	if m.embedder == nil {
-		return in, &decision.Unavailable{Cause: decision.Loading, Detail: "the encoder " + m.Encoder() + " is not loaded"}
-	}
-	vector, err := m.embedder.Embed(ctx, s.Gist())
+	vector, err := m.embed(ctx, s.Gist(), 0)
 	if err != nil {
 		return in, err
 	}
-	if len(vector) != len(m.weights.Scaler.Means) {
-		return in, &decision.Unavailable{Cause: decision.InvalidResponse, Detail: "the encoder is not the one that the model was trained on; run gatebot models download " + m.Encoder()}
-	}
 	in.vector = m.weights.Scaler.Apply(vector)
 	return in, nil
+}
+
+// embed returns the encoder's output, which has extra values before its embedding.
+func (m *Model) embed(ctx context.Context, text string, extra int) ([]float32, error) {
+	if m.embedder == nil {
+		return nil, &decision.Unavailable{Cause: decision.Loading, Detail: "the encoder " + m.Encoder() + " is not loaded"}
+	}
+	output, err := m.embedder.Embed(ctx, text)
+	if err == nil && len(output) != extra+len(m.weights.Scaler.Means) {
+		return nil, &decision.Unavailable{Cause: decision.InvalidResponse, Detail: "the encoder is not the one that the model was trained on; run gatebot models download " + m.Encoder()}
+	}
+	return output, err
 }
 
 func answer(questions []decision.Question, z logOdds) map[string]decision.Answer {

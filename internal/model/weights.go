@@ -17,7 +17,7 @@ type weights struct {
 	// Features is the scene.FeatureVersion that they were trained on.
 	Features   int
 	Thresholds gate.Thresholds
-	// Encoder is the id of the sentence encoder that Meanings read, if any.
+	// Encoder is the id of the sentence encoder that Meanings or Stack read, if any.
 	Encoder string
 	// Vocabulary tells which messages are foreign in feature version 1, and
 	// Languages does after that.
@@ -30,6 +30,8 @@ type weights struct {
 	Scaler   learn.Scaler
 	// Judge gives the log-odds of the two outputs.
 	Judge learn.Net
+	// Stack joins the judge with a tuned encoder, in a model that has one.
+	Stack *stack
 	// Lesson corrects the judge, in a model from `gatebot train`.
 	Lesson *lesson
 }
@@ -53,6 +55,8 @@ type input struct {
 	scene.Features
 	// vector is the message's embedding, scaled, if the model has an encoder.
 	vector []float32
+	// opinion is set if the model has a stack.
+	opinion opinion
 }
 
 // features reads a scene, and reports whether its message is in a language
@@ -90,7 +94,13 @@ func squash(z float32) float32 { return max(-8, min(8, z)) / 3 }
 // logOdds are a model's outputs.
 type logOdds [outputs]float32
 
-func (w *weights) judge(in *input) logOdds { return logOdds(w.Judge.Score(w.evidence(in))) }
+func (w *weights) judge(in *input) logOdds {
+	z := logOdds(w.Judge.Score(w.evidence(in)))
+	if w.Stack == nil {
+		return z
+	}
+	return w.Stack.score(stackValues(z, in))
+}
 
 func (w *weights) score(in *input) logOdds {
 	if w.Lesson == nil {
@@ -114,6 +124,9 @@ func (w *weights) valid() bool {
 		return false
 	}
 	if w.Features == 1 && len(w.Vocabulary) == 0 || w.Features > 1 && !w.Languages.Valid() {
+		return false
+	}
+	if w.Stack != nil && (w.Features == 1 || !w.Stack.valid()) {
 		return false
 	}
 	return w.Judge.Valid(inputs, outputs) && (w.Lesson == nil || w.Lesson.valid(cues+width))

@@ -46,6 +46,9 @@ func run(ctx context.Context) error {
 	if *heldOut != "" {
 		return writeHeldOut(*heldOut)
 	}
+	if *textsFile != "" {
+		return writeTexts(ctx, *textsFile)
+	}
 	items, err := gather(ctx, isNative)
 	if err != nil {
 		return err
