@@ -47,6 +47,14 @@ func TestWhatIsUnconfirmedComesAgain(t *testing.T) {
 	r.connect(usual).hear("two")
 }
 
+func TestAHeartbeatIsNotAnsweredBeforeTheClientHasNotedIt(t *testing.T) {
+	a := newRig(t, proxy.MarkHidden).connect(usual)
+	start := time.Now()
+	if a.beat(a.seq); time.Since(start) < ackDelay {
+		t.Errorf("the answer came after %v", time.Since(start))
+	}
+}
+
 func TestResume(t *testing.T) {
 	r := newRig(t, proxy.MarkHidden)
 	a := r.connect(usual)
@@ -117,6 +125,7 @@ func TestNothingLiveWaitsForADecision(t *testing.T) {
 }
 
 func TestIntentsAreHonoured(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, proxy.MarkHidden)
 	a := r.connect(discordgo.IntentGuilds | discordgo.IntentGuildMessages)
 	r.chat.Dispatch("TYPING_START", fake.Object{"guild_id": fake.GuildID})
@@ -157,6 +166,7 @@ func TestAWiderSessionWaitsOutDiscordsLimit(t *testing.T) {
 }
 
 func TestRefusedIntentsCostOnlyTheAssistant(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, proxy.MarkHidden)
 	r.chat.DenyIntents(fake.IntentPresences)
 	for intents, code := range map[discordapi.Intents]int{discordgo.IntentGuildPresences: 4014, 1 << 30: 4013} {
@@ -171,6 +181,7 @@ func TestRefusedIntentsCostOnlyTheAssistant(t *testing.T) {
 }
 
 func TestPresenceOutlivesDiscordsSession(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, proxy.MarkHidden)
 	r.dial().send(discordapi.OpIdentify, fake.Object{
 		"token": fake.Token, "intents": usual, "presence": fake.Object{"status": "idle", "game": fake.Object{"name": "go"}},
@@ -195,6 +206,7 @@ func TestRequestsReachDiscord(t *testing.T) {
 }
 
 func TestDiscordsFaults(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, proxy.MarkHidden)
 	a := r.connect(usual)
 	r.chat.Cut()

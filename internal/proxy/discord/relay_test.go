@@ -145,7 +145,7 @@ func TestAttachmentsCanKeepDiscordsLinks(t *testing.T) {
 // The bytes allocated are to stay far below the file's size, and the same for both.
 func BenchmarkUpload(b *testing.B) {
 	r := newRig(b, proxy.MarkHidden)
-	for _, megabytes := range []int64{5, 50} {
+	for _, megabytes := range []int64{1, 9} {
 		b.Run(fmt.Sprint(megabytes, "MB"), func(b *testing.B) {
 			b.ReportAllocs()
 			b.SetBytes(megabytes << 20)

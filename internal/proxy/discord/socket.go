@@ -23,6 +23,10 @@ const (
 	patience = 2 * heartbeatInterval
 	// pongPatience is how long an answer to a ping is waited for.
 	pongPatience = 2 * time.Second
+	// ackDelay stands in for the way to Discord and back. discord.py notes a heartbeat
+	// only after sending it, and takes a quicker answer for one to the heartbeat before.
+	// Hermes then finds the socket 41 seconds slow, and reconnects every minute.
+	ackDelay = 250 * time.Millisecond
 	// maxClientFrame is Discord's limit.
 	maxClientFrame = 4096
 )
@@ -130,7 +134,7 @@ func (k *socket) handle(data []byte) error {
 	switch f.Op {
 	case discordapi.OpHeartbeat:
 		k.ack(string(f.Data))
-		return k.send(discordapi.OpHeartbeatAck, nil)
+		time.AfterFunc(ackDelay, func() { _ = k.send(discordapi.OpHeartbeatAck, nil) }) // the reader finds a broken socket
 	case discordapi.OpIdentify, discordapi.OpResume:
 		l := login{resume: f.Op == discordapi.OpResume}
 		switch {

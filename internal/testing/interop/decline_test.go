@@ -120,7 +120,7 @@ func (h *household) converse(chat rig.Platform, seen func() []string) {
 
 	say(rig.Boris, "at the Georgian place")
 	h.model.say("Booked", " for Friday")
-	say(rig.Vera, rig.Tag+" book it")
+	say(rig.Lera, rig.Tag+" book it")
 	shown("Booked for Friday")
 	h.wantInPrompt("dinner is on Friday", "at the Georgian place", "book it")
 	if chat.Signs() == 0 {
@@ -134,10 +134,10 @@ func (h *household) converse(chat rig.Platform, seen func() []string) {
 	// A guess arrives while the model works on a tag.
 	h.model.say("Sunny", " all day")
 	release, calls, declines := h.model.hold(), len(h.model.prompts()), strings.Count(h.gatebot.Log(), declined)
-	say(rig.Vera, rig.Tag+" weather tomorrow")
+	say(rig.Lera, rig.Tag+" weather tomorrow")
 	h.assistant.await("the model to be called", func() bool { return len(h.model.prompts()) > calls })
 	h.model.say(theWord...)
-	say(rig.Lera, "another task for Boris")
+	say(rig.Boris, "another task for Vera")
 	h.rest()
 	release()
 	h.assistant.await("the decline", func() bool { return strings.Count(h.gatebot.Log(), declined) > declines })

@@ -123,7 +123,7 @@ func hermesDiscordEnv(t *testing.T, g *rig.Gatebot) []string {
 	}
 	return []string{
 		"PYTHONPATH=" + site, "PYTHONDONTWRITEBYTECODE=1", "GATEBOT_DISCORD_URL=" + discordProxy(g),
-		"DISCORD_BOT_TOKEN=" + dc.Token, "DISCORD_ALLOWED_ROLES=" + dc.TeamRoleID, "DISCORD_HOME_CHANNEL=" + dc.ChannelID,
+		"DISCORD_BOT_TOKEN=" + dc.Token, "DISCORD_ALLOWED_USERS=" + dc.Alice.ID + "," + dc.Bob.ID, "DISCORD_HOME_CHANNEL=" + dc.ChannelID,
 		"HTTPS_PROXY=", // Hermes would send loopback traffic there too
 	}
 }
