@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"slices"
 
 	"gatebot/channels"
@@ -51,12 +52,21 @@ func (t *trial) addressed() bool {
 	}
 	ownCommand := m.Command != nil && !m.Command.Foreign
 	return m.Chat.Private || m.Ephemeral || m.Tagged || ownCommand || t.naming.address == phrase.Addressed ||
-		t.repliesToAssistant() && !t.callsPerson(m.ReplyTo.Text) || t.matches(t.Policy.Always)
+		t.repliesToAssistant() && !t.callsPerson(t.quotedText()) || t.matches(t.Policy.Always)
 }
 
 func (t *trial) repliesToAssistant() bool {
 	q := t.message.ReplyTo
 	return q != nil && isAssistant(q.Sender)
+}
+
+// quotedText returns all the text of the message that this one replies to.
+func (t *trial) quotedText() string {
+	q := t.message.ReplyTo
+	if e := t.find(q.ID); e != nil {
+		return e.Message.Text
+	}
+	return cmp.Or(q.WholeText, q.Text)
 }
 
 // callsPerson reports whether the message, which comes after the assistant's

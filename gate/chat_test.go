@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -26,9 +28,30 @@ func answer(reply float64, labels ...float64) decision.Result {
 	}}
 }
 
-// byWord answers as the message's text tells it to.
+// byWord answers as the message's text tells it to. A subject fits if the text holds its first word.
 func byWord(_ context.Context, req decision.Request) (decision.Result, error) {
-	says := func(word string) bool { return strings.Contains(req.State.(*scene.Scene).Message.Text, word) }
+	text := req.State.(*scene.Scene).Message.Text
+	result, err := replyAndLabel(text)
+	if len(req.Questions) == 2 || result.Answers == nil {
+		return result, err
+	}
+	options := req.Questions[2].Options
+	p := make([]float64, len(options))
+	for i, option := range options[:len(options)-1] {
+		subject := option.Description.(decision.Subject)
+		if slices.ContainsFunc(append(strings.Fields(subject.About)[:1], subject.Examples...), func(w string) bool { return strings.Contains(text, w) }) {
+			p[i] = 0.9
+		}
+	}
+	if p[len(p)-1] = 0.1; slices.Max(p) < 0.9 {
+		p[len(p)-1] = 1
+	}
+	result.Answers[decision.SubjectQuestion] = decision.Answer{Type: decision.Choice, Probabilities: p}
+	return result, nil
+}
+
+func replyAndLabel(text string) (decision.Result, error) {
+	says := func(word string) bool { return strings.Contains(text, word) }
 	switch {
 	case says("fail"):
 		return decision.Result{}, &decision.Unavailable{Cause: decision.RateLimited}
@@ -60,8 +83,8 @@ type chat struct {
 	gate.Input
 	config gate.Config
 	// states holds each state that the model was asked about, as JSON.
-	states []string
-	lastID int
+	states                []string
+	confirmations, lastID int
 }
 
 func newChat() *chat {
@@ -69,7 +92,7 @@ func newChat() *chat {
 		Arrived: time.Date(2026, 3, 2, 12, 0, 0, 0, time.UTC),
 		Policy: gate.Policy{
 			Allowed: true, Names: []string{"Ася", "Jarvis"}, Mode: gate.ModeGate, Model: "first",
-			Settle: 2 * time.Second, MaxAge: time.Hour,
+			Settle: 2 * time.Second, MaxAge: time.Hour, Hush: time.Hour,
 			Default: "main", Routes: map[gate.Label]string{gate.QuickFact: "fast"},
 			Agents: map[string]gate.Agent{"main": {}, "fast": {}},
 		},
@@ -78,7 +101,25 @@ func newChat() *chat {
 		state, _ := json.Marshal(req.State)
 		c.states = append(c.states, string(state))
 		return byWord(ctx, req)
-	})}}
+	}), ReadsSubjects: true}}
+	return c
+}
+
+// withSpecialists adds a coder and an agent for the home.
+func (c *chat) withSpecialists() *chat {
+	c.Policy.Agents["coder"] = gate.Agent{Names: []string{"Coder"}, Match: []*regexp.Regexp{regexp.MustCompile(`PR \d+`)}, Subject: "code and tests"}
+	c.Policy.Agents["home"] = gate.Agent{Names: []string{"Butler"}, Subject: "lights and heating"}
+	c.Policy.Specialists = []string{"coder", "home"}
+	return c
+}
+
+// withConfirm adds a second model, which always gives this answer.
+func (c *chat) withConfirm(result decision.Result, err error) *chat {
+	c.config.Confirm = "second"
+	c.config.Models["second"] = gate.Model{Provider: provider(func(context.Context, decision.Request) (decision.Result, error) {
+		c.confirmations++
+		return result, err
+	})}
 	return c
 }
 
@@ -88,6 +129,9 @@ func tagged(m *channels.Message)  { m.Tagged = true }
 func private(m *channels.Message) { m.Chat.Private = true }
 func atBoris(m *channels.Message) { m.Mentions = []string{"boris"} }
 func old(m *channels.Message)     { m.Time = m.Time.Add(-2 * time.Hour) }
+
+func forwarded(m *channels.Message) { m.Forwarded = true }
+func reaction(m *channels.Message)  { m.Reaction = true }
 
 func media(kind channels.MediaKind) option {
 	return func(m *channels.Message) { m.Media = []channels.Media{{Kind: kind}} }

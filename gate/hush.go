@@ -1,6 +1,8 @@
 package gate
 
 import (
+	"slices"
+	"strings"
 	"time"
 
 	"gatebot/gate/internal/phrase"
@@ -31,11 +33,19 @@ func (t *trial) hush() (Verdict, bool) {
 	if !t.canHush() || t.isForward() || t.message.Command != nil || !t.soonAfterAssistant() {
 		return Verdict{}, false
 	}
-	hush := phrase.Hushes(t.message.Words(), t.allNames(), t.History.members())
+	hush := phrase.Hushes(t.message.Words(), append(t.allNames(), t.ownTags()...), t.History.members())
 	if hush == phrase.NoHush || hush < t.hushNeeded() {
 		return Verdict{}, false
 	}
 	return t.hushed(), true
+}
+
+// ownTags returns the assistant's tags as the message shows them, which may be by a nickname.
+func (t *trial) ownTags() []string {
+	if !t.message.Tagged || len(t.message.Mentions) > 0 {
+		return nil
+	}
+	return slices.DeleteFunc(strings.Fields(t.message.Text), func(field string) bool { return field[0] != '@' })
 }
 
 // hushNeeded returns the weakest hush that counts as one where this message stands.

@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"gatebot/channels"
+	"gatebot/decision"
 	"gatebot/gate"
 )
 
@@ -28,11 +29,19 @@ func anyChat(t *rapid.T) *chat {
 	p.ReplyThreshold = pick(t, "threshold", nil, new(0.0), new(1.0))
 	p.Routes = pick(t, "routes", nil, p.Routes, map[gate.Label]string{gate.QuickFact: "fast", gate.AgentTeam: "main"})
 	c.config.AlwaysAsk = pick(t, "always ask", false, true)
+	p.Hush, p.Wait = pick(t, "hush", 0, time.Hour), pick(t, "wait", 0, 2*time.Minute)
+	p.JudgeForwards, p.OnlyOnSubject = pick(t, "judge forwards", false, true), pick(t, "only on subject", false, true)
+	if pick(t, "specialists", false, true) {
+		c.withSpecialists()
+	}
+	if pick(t, "confirm", false, true) {
+		c.withConfirm(pick(t, "confirmation", answer(0, 0, 0, 1), answer(1, 1, 0, 0), decision.Result{}), nil)
+	}
 	return c
 }
 
 func anyOptions(t *rapid.T, c *chat) []option {
-	options := []option{tagged, private, atBoris, old, media(channels.Photo), command("start", false), command("start", true), command("gate", false)}
+	options := []option{tagged, forwarded, reaction, private, atBoris, old, media(channels.Photo), command("start", false), command("start", true), command("gate", false)}
 	if len(c.History) > 0 {
 		options = append(options, replyTo(pick(t, "quoted", c.History...)), editOf(pick(t, "edited", c.History...)))
 	}
@@ -47,12 +56,14 @@ func TestPromisesHoldInAnyConversation(t *testing.T) {
 		for range pick(t, "length", 10, 120) {
 			c.after(pick(t, "pause", 0, time.Second, time.Minute))
 			c.Muted, c.Down = pick(t, "muted", false, false, true), pick(t, "down", nil, []string{"fast"})
-			text := pick(t, "text", "", "lol", "a fact", "a task", "people", "fail", "panic", "garbage", "Ася, fail")
+			text := pick(t, "text", "", "lol", "a fact", "a task", "people", "fail", "panic", "garbage", "Ася, fail",
+				"thanks Ася", "not you Ася", "👎", "yes", "nvm", "a code fact", "turn off the lights")
 			e := c.say(pick(t, "sender", senders...), text, anyOptions(t, c)...)
 			checkVerdict(t, c.Policy, e)
+			checkReviews(t, c.History, e)
 
 			switch {
-			case e.Message.Sender.Role == channels.Person:
+			case e.Message.Sender.Role == channels.Person && !e.Message.Reaction:
 				botPasses = 0
 			case e.Verdict.Passed():
 				botPasses++
@@ -61,7 +72,7 @@ func TestPromisesHoldInAnyConversation(t *testing.T) {
 				t.Fatalf("%d of a bot's messages passed in a row", botPasses)
 			}
 			if e.Verdict.Passed() && pick(t, "answered", false, true) {
-				c.answer(e, pick(t, "answer", "Yes.", "Which?"))
+				c.answer(e, pick(t, "answer", "Yes.", "Which?", "Shall I book?"))
 			}
 		}
 	})
@@ -71,16 +82,37 @@ func checkVerdict(t *rapid.T, policy gate.Policy, e *gate.Entry) {
 	m, v := e.Message, e.Verdict
 	own := m.Command != nil && !m.Command.Foreign
 	direct := m.Tagged || m.Chat.Private || own || m.Command == nil && strings.HasPrefix(m.Text, "Ася") || m.ReplyTo != nil && m.ReplyTo.Sender == assistant
-	ruledOut := m.Sender.Role != channels.Person || !m.Edited.IsZero() || own && m.Command.Name == "gate"
+	ruledOut := m.Sender.Role != channels.Person || !m.Edited.IsZero() || own && m.Command.Name == "gate" ||
+		m.Reaction || m.Forwarded && !m.Chat.Private || v.Reason == gate.ReasonHush && strings.HasPrefix(m.Text, "not you")
 	if direct && !ruledOut && !v.Passed() {
 		t.Fatalf("a direct message got %s", brief(v))
 	}
 
-	byModel := []gate.Reason{gate.ReasonNoReplyNeeded, gate.ReasonNotForBot, gate.ReasonCapped}
+	if v.Reason != gate.ReasonNeedsReply && (!v.HeldUntil.IsZero() || v.Confirmation != nil && v.Passed()) {
+		t.Fatalf("%s was held or doubted", brief(v))
+	}
+	if invited := v.Reason == gate.ReasonDirect || v.Reason == gate.ReasonFollowUp; invited && (v.Guess() || !v.Passed()) {
+		t.Fatalf("an invited message got %s", brief(v))
+	}
+
+	byModel := []gate.Reason{gate.ReasonNoReplyNeeded, gate.ReasonNotForBot, gate.ReasonOffSubject, gate.ReasonCapped, gate.ReasonNotConfirmed}
+	if v.Reason == gate.ReasonNotConfirmed && v.Confirmation.Cause != "" || v.Reason == gate.ReasonUnavailable && !v.Passed() {
+		t.Fatalf("a model's silence became %s", brief(v))
+	}
 	if !v.Passed() && (v.Cause != "" || slices.Contains(byModel, v.Reason) && v.Scores == nil) {
 		t.Fatalf("no decision became %s", brief(v))
 	}
 	if _, exists := policy.Agents[v.Agent]; v.Passed() != exists {
 		t.Fatalf("%s names the agent %q", brief(v), v.Agent)
+	}
+}
+
+// checkReviews checks that a later message changes no verdict but a held one's, and never holds that longer.
+func checkReviews(t *rapid.T, h gate.History, later *gate.Entry) {
+	for _, e := range h[max(len(h)-5, 0):] {
+		was, now := e.Verdict, h.Review(e, later)
+		if was.HeldUntil.IsZero() && now != was || now.HeldUntil.After(was.HeldUntil) {
+			t.Fatalf("%s became %s, until %v", brief(was), brief(now), now.HeldUntil)
+		}
 	}
 }

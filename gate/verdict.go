@@ -24,6 +24,8 @@ type Verdict struct {
 	HeldUntil time.Time `json:"held_until,omitzero"`
 	// Outcome is what the agent made of a pass. The gate's caller sets it.
 	Outcome Outcome `json:"outcome,omitempty"`
+	// Hushed says that the agent's answer drew a hush. The gate's caller sets it.
+	Hushed bool `json:"hushed,omitempty"`
 
 	// Scores is the model's answer, if it was asked and gave one.
 	Scores *Scores `json:"scores,omitempty"`

@@ -5,7 +5,7 @@ import "regexp"
 // What the id of a chat or a person looks like on the command line.
 var (
 	chatShape   = regexp.MustCompile(`^((telegram|discord):-?\d+(/\d+)?|api:.+)$`)
-	personShape = regexp.MustCompile(`^(telegram|discord):-?\d+$`)
+	personShape = regexp.MustCompile(`^((telegram|discord):-?\d+|api:.+)$`)
 )
 
 func notAnID(text string) error {

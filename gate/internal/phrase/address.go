@@ -34,6 +34,8 @@ func Addresses(text string, names []string) Address {
 func (m mention) address() Address {
 	lead, tail := m.lead(), m.tail()
 	switch {
+	case m.name.tag && !m.declined:
+		return Addressed
 	case m.passesOnAQuestion():
 		return Likely
 	case m.declined:
@@ -46,7 +48,11 @@ func (m mention) address() Address {
 		return Addressed
 	case isPredicate(m.after):
 		return SpokenOf
-	case len(m.before) == 0, isRequest(m.after), tail.has(you | youVerb):
+	case isRequest(m.after), tail.has(you | youVerb):
+		return Addressed
+	case m.name.is(ordinary) && tail[0].is(grammar|quantity): // "home in ten"
+		return Unclear
+	case len(m.before) == 0:
 		return Addressed
 	case m.name.is(ordinary):
 		return Unclear
@@ -96,54 +102,62 @@ func (m mention) addressInside() Address {
 	switch {
 	case m.name.is(ordinary):
 		return Unclear
-	case previous.is(greeting):
+	case previous.is(greeting), !previous.is(preposition|takesPerson) && speaksToListener(tail):
 		return Addressed
-	case !previous.is(preposition|takesPerson) && speaksToListener(tail):
-		return Addressed
-	case isPredicate(m.after) && len(tail) > 0, m.isObjectOrSubject():
+	case tail.only(please | interjection | courtesy | filler):
+		return m.addressAtEnd()
+	case isPredicate(m.after), previous.is(preposition | takesPerson | determiner | auxiliary), previous.is(wh) && !previous.russian():
 		return SpokenOf
-	case len(tail) > 0 && isRequest(m.after):
+	case isRequest(m.after) && !(previous.is(subordinator) && previous.russian()):
 		return Addressed
-	case previous.is(courtesy):
-		if isRequest(m.after) {
-			return Addressed
-		}
+	case previous.is(subordinator | wh | thing), !previous.russian() && previous.is(verb|imperative|finite):
+		return SpokenOf
+	case previous.is(courtesy), lead.has(you|youVerb|please) && isRequest(lead), previous.russian() && lead.has(request):
 		return Likely
-	case len(tail) > 0 && !tail.only(please|interjection|courtesy|filler):
-		if isRequest(lead) && !lead.has(takesPerson|behaves) && !m.name.russian() || lead.has(youVerb|request) && m.name.russian() {
-			return Likely
-		}
-		return Unclear
-	case previous.is(particle):
-		return Unclear // "turn the lights on marvin", but "don't rely on marvin"
-	case isRequest(lead):
-		return Addressed
 	}
-	return Likely
+	return Unclear
 }
 
-// isObjectOrSubject reports whether the words before the name give it a part in their sentence.
-func (m mention) isObjectOrSubject() bool {
-	lead, last := m.lead(), len(m.tail()) == 0
-	previous, earlier := lead.at(len(lead)-1), lead.at(len(lead)-2)
+// addressAtEnd reads a name that closes its clause with no comma before it.
+func (m mention) addressAtEnd() Address {
+	lead := m.lead()
+	previous, earlier := lead[len(lead)-1], lead.at(len(lead)-2)
 	switch {
-	case previous.text == "and", previous.text == "or", previous.text == "и":
-		return !isRequest(m.tail())
-	case previous.is(auxiliary) && last:
-		// The question is whole without the name in "what should I do marvin", but not in "who is marvin".
-		return len(lead.skip(opener)) <= 2 && !earlier.is(subject|thing|you) || earlier.is(thing) && previous.is(be) && !lead.has(wh)
-	case previous.is(preposition) && last && lead.has(wh) && lead.has(thing) && !lead.has(you):
-		return false // "what is it made of marvin"
-	case previous.is(wh):
-		return !last || previous.russian() && len(lead.skip(opener)) == 1
-	case previous.is(finite) && previous.russian():
-		return previous.is(behaves) || !isRequest(lead)
-	case previous.is(thing):
-		return !last || previous.russian() && !lead.has(youVerb|imperative)
-	case previous.is(takesPerson) && last && earlier.is(subject) && lead.has(wh):
-		return false // "what should we get marvin"
+	case m.endsItsSentence():
+		return SpokenOf
+	case previous.is(particle) && isRequest(lead): // "turn the lights on marvin", but "can we rely on marvin"
+		return Likely
+	case isRequest(lead) && len(lead) > 1, previous.is(courtesy) && isRequest(m.after):
+		return Addressed
+	case earlier.is(modal) && !earlier.is(negated) || earlier.text == "to" && !previous.is(you): // after a verb: "we should rename marvin"
+		return Unclear
+	case lead.has(you | youVerb | courtesy | opinion | imperative | need | subject | object), m.name.pause == questionMark, isRequest(m.after):
+		return Likely
 	}
-	return previous.is(preposition | takesPerson | determiner | subordinator | auxiliary)
+	return Unclear
+}
+
+// endsItsSentence reports whether the words before a closing name are not whole without it.
+func (m mention) endsItsSentence() bool {
+	lead := m.lead()
+	previous, earlier := lead.at(len(lead)-1), lead.at(len(lead)-2)
+	short := len(lead.skip(opener)) <= 2
+	switch {
+	case previous.text == "and", previous.text == "or", previous.text == "и", previous.text == "как":
+		return true
+	case previous.is(auxiliary): // "who is marvin", but "what should I do marvin"
+		return short && !earlier.is(subject|thing|you) || earlier.is(thing) && previous.is(be) && !lead.has(wh)
+	case previous.is(preposition) && lead.has(wh): // but "what is it made of marvin"
+		stranded := lead.has(thing) && !lead.has(you) || previous.text == "like" && !earlier.is(you|subject) || earlier.text == "up"
+		return !stranded
+	case previous.russian() && previous.is(finite):
+		return previous.is(behaves) || !isRequest(lead)
+	case previous.russian() && previous.is(wh|thing|object):
+		return short && !lead.has(youVerb|imperative)
+	case previous.is(takesPerson): // but "what should we get marvin"
+		return !earlier.is(subject) || !lead.has(wh)
+	}
+	return previous.is(preposition|determiner|subordinator) || previous.endsIn("ing") && !previous.is(notVerb|courtesy) && !lead.has(wh|be)
 }
 
 // AddressesPerson says how surely text opens or closes by calling one of the
@@ -185,12 +199,17 @@ func isPerson(w word, members []string) bool {
 	if w.tag || w.is(kin) {
 		return true
 	}
-	return !w.is(grammar|imperative) && (scene.IsFirstName(strings.ReplaceAll(w.text, "э", "е")) || scene.IsFirstName(w.text) || isMember(w, members))
+	return !w.is(grammar|imperative) && (scene.IsFirstName(strings.ReplaceAll(w.text, "э", "е")) || scene.IsFirstName(w.text) || memberForm(w, members) == callingForm)
 }
 
-func isMember(w word, members []string) bool {
-	return slices.ContainsFunc(members, func(member string) bool {
-		name := split(member).at(0).text
-		return name != "" && formOf(w, name) == callingForm
-	})
+// memberForm says how w stands to the members' first names.
+func memberForm(w word, members []string) form {
+	best := otherWord
+	for _, member := range members {
+		member = strings.TrimLeftFunc(fold(member), func(r rune) bool { return !inWord(r) })
+		if name := member[:wordLen(member)]; name != "" {
+			best = max(best, formOf(w, name))
+		}
+	}
+	return best
 }

@@ -47,7 +47,7 @@ func Answers(question, text string, next bool) bool {
 	case !next:
 		return false
 	}
-	return shared > 0 || advises || ws.has(link) || start.at(0).is(yesNo) && !start[0].is(filler&^yesNo) && isYesNo(q) || isBareAnswer(q, ws)
+	return shared > 0 || advises || ws.has(link) || start.at(0).is(yesNo) && isYesNo(q) || isBareAnswer(q, ws)
 }
 
 func isYesNo(question words) bool {
@@ -87,7 +87,7 @@ func CallsMember(text string, names []string) bool {
 	ws := split(text)
 	for i, w := range ws {
 		edge := i == 0 && !isPredicate(ws[1:]) || i == len(ws)-1 && ws.at(i-1).pause == comma
-		if (w.tag || edge) && (w.tag || !w.is(grammar|imperative)) && isMember(w, names) {
+		if (w.tag || edge) && (w.tag || !w.is(grammar|imperative)) && memberForm(w, names) == callingForm {
 			return true
 		}
 	}

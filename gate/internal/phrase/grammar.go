@@ -24,9 +24,9 @@ func isRequest(ws words) bool {
 func speaksToListener(ws words) bool {
 	first, second := ws.at(0), ws.at(1)
 	if first.russian() {
-		return ws.skip(opener | adverb).at(0).is(youVerb | request)
+		return ws.skip(opener|adverb).at(0).is(youVerb|request) || first.text == "ты"
 	}
-	return first.is(auxiliary) && slices.Contains([]string{"you", "u", "ya"}, second.text) || first.is(please) && second.is(imperative)
+	return first.text == "you" || first.is(auxiliary) && slices.Contains([]string{"you", "u", "ya"}, second.text) || first.is(please) && second.is(imperative)
 }
 
 // IsCommand reports whether text opens with an order that is not put to a person by name.
@@ -50,10 +50,10 @@ func isPredicate(ws words) bool {
 	// The weaker signs give way to any sign of a request.
 	plain := !asks && !clause.has(you|please|wh|request)
 	switch {
-	case first.is(auxiliary) && !slices.Contains([]string{"do", "dont", "have", "are", "am"}, first.text):
+	case first.is(auxiliary) && !slices.Contains([]string{"do", "dont", "have", "are", "were", "am"}, first.text):
 		return isStatement(first, rest[1:], asks)
-	case first.is(finite):
-		return true
+	case first.is(finite): // but "got any ideas", with no "have you"
+		return second.text != "any" && !(asks && first.text == "got")
 	case first.text == "and":
 		return second.is(subject|object|determiner|kin) && !asks
 	case first.is(notVerb | grammar&^preposition | imperative):
@@ -63,7 +63,7 @@ func isPredicate(ws words) bool {
 	case first.endsIn("s"):
 		return second.is(object | determiner | thing)
 	}
-	return plain && (clause.has(remark) || slices.Contains([]string{"for", "from", "vs", "with", "to", "at"}, first.text))
+	return plain && (clause.has(remark) || len(clause) <= 4 && first.is(preposition))
 }
 
 // isStatement tells "is useless" and "can do that" from the questions "is it
@@ -80,50 +80,55 @@ func isStatement(aux word, rest words, asks bool) bool {
 		return aux.is(do|have) && !asks && (len(rest) == 1 || rest[1].is(adverb|preposition|determiner|object|wh))
 	case aux.is(negated), next.is(adverb | object):
 		return !next.is(quantity) && !slices.Contains([]string{"today", "yesterday"}, next.text)
-	case aux.is(modal):
-		return next.is(verb | imperative | takesPerson)
-	case next.is(opinion | finite | preposition | particle):
+	case aux.is(modal): // but "could do with a recipe"
+		return next.is(verb|imperative|takesPerson) && rest.at(1).text != "with"
+	case next.is(opinion | preposition | particle), next.is(finite) && (len(rest) == 1 || rest[1].is(grammar)):
 		return true
-	case asks:
+	case asks, rest[len(rest)-1].text == "yet":
 		return false
 	case aux.is(be) && next.is(determiner):
 		// "is the only one", but "is the pharmacy open"
 		return rest[:min(len(rest), 4)].has(opinion) || len(rest) <= 3 && next.text != "the"
 	case aux.is(be):
-		return len(rest) == 1 || next.endsIn("ing", "ed", "er", "ly") && !next.is(notVerb)
+		return len(rest) == 1 || next.endsIn("ing", "ed", "er", "ly") && !next.is(notVerb) && (len(rest) == 2 || rest[1].is(grammar|opinion))
 	case aux.is(do):
 		return next.is(verb|imperative) || !rest[1:].has(verb|imperative)
 	}
 	return true
 }
 
-// isRussianPredicate looks for a verb in the third person. The name is its
-// subject unless the message also asks for something, as in "сломался кран что делать".
+// isRussianPredicate looks for a verb in the third person whose subject is the
+// name. It is not in "сломался кран что делать", nor in "принтер не печатает".
 func isRussianPredicate(ws words) bool {
 	clause := ws.firstClause()
 	plain := !ws.asks() && !ws.has(request|youVerb|please) && !asksHow(ws)
-	adjacent := true
+	adjacent := true // no word so far could be the subject
 	for i, w := range clause {
 		previous, next := clause.at(i-1), clause.at(i+1)
 		switch {
 		case w.text == "как" && slices.Contains([]string{"всегда", "обычно", "будто"}, next.text):
 			return plain
-		case w.is(you | youVerb | imperative | subject | need | please), previous.text == "у" && w.text == "меня":
-			return false
 		case w.is(wh):
+			return next.is(behaves) && len(clause) == i+2 && next.text != "значит"
+		case w.is(you) && !w.is(object), w.is(youVerb | imperative | subject | need | please | kin), previous.text == "у" && w.text == "меня":
+			return false
+		case next.text == "ли":
 			return false
 		case w.is(behaves):
-			return adjacent || plain
-		case w.is(finite):
-			return plain || adjacent && len(ws) == i+1
+			return adjacent || plain && !clause[i:].has(wh|preposition)
+		case w.is(finite) && adjacent:
+			return plain && !next.is(wh) || len(ws) == i+1
+		case w.is(finite): // only whom it was done for shows who did it: "мне сочинение написал"
+			return plain && clause[:i].has(object|determiner)
 		case w.is(opinion):
-			return plain && !clause.has(you) && (adjacent || i == len(clause)-1)
+			return plain && !clause.has(you|infinitive) && (adjacent || i == len(clause)-1)
 		case (w.text == "может" || w.text == "будет") && adjacent && clause[i:].has(infinitive):
 			return plain
 		}
-		adjacent = adjacent && w.is(adverb|object|preposition|thing|determiner)
+		adjacent = adjacent && (w.is(adverb|object|preposition|thing|determiner) || previous.is(preposition))
 	}
-	return plain && (clause.has(remark) || clause[0].is(thing) || clause[0].text == "у" && clause.at(1).text == "нас" && len(clause) <= 4)
+	first, second := clause[0], clause.at(1)
+	return plain && (clause.has(remark) || first.is(thing) && second.text != "не" || first.text == "у" && second.text == "нас" && len(clause) <= 4)
 }
 
 // asksHow finds a question word with an infinitive after it: "что делать".

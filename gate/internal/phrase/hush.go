@@ -22,12 +22,12 @@ const (
 )
 
 // A hush opens a clause or follows the name, and ends where its clause does or an explanation begins.
-const hushFrame = `^%s(?: <while>)*(?:$| [,@]| <explanation>(?: |$))`
+const hushFrame = `^(?:<wouldYou> )?%s(?: <while>)*(?:$| [,@]| <explanation>(?: |$))`
 
 var (
 	notAsked  = newPattern("notAsked", hushFrame)
-	beQuiet   = newPattern("beQuiet", `^(?:<wouldYou> )?`+hushFrame[1:])
-	stop      = newPattern("stop", `^(?:<wouldYou> )?`+hushFrame[1:])
+	beQuiet   = newPattern("beQuiet", hushFrame)
+	stop      = newPattern("stop", hushFrame)
 	disbelief = newPattern("disbelief", `(?:^| )%s(?: |$)`)
 )
 
@@ -42,7 +42,7 @@ func Hushes(text string, names, members []string) Hush {
 	if len(ws) > maxHushWords {
 		return NoHush
 	}
-	parts := hushParts(ws, splitNames(names))
+	parts := hushParts(ws, splitNames(names), members)
 	found, named := NoHush, false
 	var others []words
 	for i := 0; i < len(parts); i++ {
@@ -59,13 +59,13 @@ func Hushes(text string, names, members []string) Hush {
 		named = named || slices.ContainsFunc(parts[i:i+length], func(w word) bool { return w.text == theName })
 		i += length - 1
 	}
-	if found == NoHush || meansSomethingElse(found, named, others, members) || found < IfNear && disbelief.matches(ws) {
+	if found == NoHush || meansSomethingElse(found, named, others) || !named && callsPerson(parts) || found < IfNear && disbelief.matches(ws) {
 		return NoHush
 	}
 	switch {
 	case named:
 		return Named
-	case found == IfNext && (len(others) > 0 || ws.has(interjection) && laughs(text) || strings.ContainsAny(text, "😂🤣😭😍😱")):
+	case found == IfNext && (len(others) > 0 || ws.has(interjection) && laughs(text) || strings.ContainsAny(text, "😂🤣😭😍😱") || strings.Contains(text, "?!")):
 		return IfAddressed // friends say it in fun
 	}
 	return found
@@ -78,15 +78,16 @@ func laughs(text string) bool {
 	return slices.ContainsFunc([]string{"haha", "lol", "lmao", "omg", "хах"}, func(laugh string) bool { return strings.Contains(text, laugh) })
 }
 
-// What stands for the assistant's name and for a pause, in a hush's pattern.
+// What stands for the assistant's name, a person's and a pause, in a hush's pattern.
 const (
 	theName  = "@"
+	aPerson  = "%"
 	thePause = ","
 )
 
 // hushParts rewrites a message for the patterns: with no fillers, and with
-// theName and thePause as words.
-func hushParts(ws words, names []words) words {
+// theName, aPerson and thePause as words.
+func hushParts(ws words, names []words, members []string) words {
 	var parts words
 	for i := 0; i < len(ws); i++ {
 		w := ws[i]
@@ -96,9 +97,11 @@ func hushParts(ws words, names []words) words {
 		case length > 0 || w.is(machine):
 			i += max(length, 1) - 1
 			parts = append(parts, word{text: theName})
+		case isPerson(w, members) || memberForm(w, members) == declinedForm:
+			parts = append(parts, word{text: aPerson})
 		case w.text == "and" || w.text == "и":
 			parts = append(parts, word{text: thePause})
-		case !w.is(filler) || w.text == "no" && ws.at(i+1).is(quantity|common|need):
+		case !w.is(filler) || w.text == "no" && slices.Contains([]string{"one", "ones", "more", "need"}, ws.at(i+1).text):
 			parts = append(parts, w)
 		}
 		if ws[i].pause != noPause && len(parts) > 0 && parts[len(parts)-1].text != thePause {
@@ -142,14 +145,13 @@ func isSpokenOf(parts words, name int) bool {
 
 // meansSomethingElse reads the clauses around a hush, which may turn it to a
 // person, or make it the start of a request or a correction.
-func meansSomethingElse(found Hush, named bool, others []words, members []string) bool {
+func meansSomethingElse(found Hush, named bool, others []words) bool {
 	turned := false // to a person, who gets the rest
 	for _, clause := range others {
-		callsPerson := isPerson(clause[0], members)
-		switch {
-		case callsPerson && len(clause) == 1 && !named:
+		switch toPerson := clause[0].text == aPerson; {
+		case toPerson && len(clause) == 1 && !named:
 			return true
-		case callsPerson || turned:
+		case toPerson || turned:
 			turned = true
 		case clause.has(request) && isRequest(clause), speaksToListener(clause):
 			return true
@@ -160,6 +162,12 @@ func meansSomethingElse(found Hush, named bool, others []words, members []string
 		}
 	}
 	return false
+}
+
+// callsPerson finds "Dan nobody asked you" and "nobody asked you Dan".
+func callsPerson(parts words) bool {
+	i := slices.IndexFunc(parts, func(w word) bool { return w.text == aPerson })
+	return i == 0 || i > 0 && parts[i-1].is(you)
 }
 
 var complaint = newPattern("complaint", `(?:^| )%s(?: |$)`)

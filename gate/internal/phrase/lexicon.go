@@ -114,7 +114,7 @@ func classOf(w word) class {
 		return link
 	case unicode.IsDigit(rune(w.text[0])):
 		return quantity
-	case c&grammar != 0:
+	case c&(grammar&^common) != 0:
 		return c
 	case w.russian():
 		return c | russianClass(w, c)

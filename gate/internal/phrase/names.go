@@ -120,7 +120,7 @@ func (ws words) mentions(names []words) []mention {
 	for i := range ws {
 		if length, f := ws.nameAt(i, names); length > 0 && (allQuoted || !ws[i].quoted) {
 			m := ws.mention(i, i+length)
-			m.declined = f == declinedForm
+			m.declined, m.name.tag = f == declinedForm, ws[i].tag
 			if length > 1 {
 				m.name.class = 0 // "Home Assistant" is no everyday word
 			}

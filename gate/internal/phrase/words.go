@@ -120,16 +120,16 @@ func (ws words) String() string {
 // split returns the words of text.
 func split(text string) words {
 	ws := make(words, 0, min(len(text)/4+1, 64))
-	var tag, quoted bool
+	var tag, quoted, afterWord bool
 	for text = fold(text); text != ""; {
 		if size := wordLen(text); size > 0 {
 			w := word{text: strings.TrimSuffix(apostrophes.Replace(text[:size]), "-ка"), tag: tag, quoted: quoted}
 			w.class = classOf(w)
-			ws, text, tag = append(ws, w), text[size:], false
+			ws, text, tag, afterWord = append(ws, w), text[size:], false, true
 			continue
 		}
 		r, size := utf8.DecodeRuneInString(text)
-		text, tag = text[size:], r == '@'
+		text, tag, afterWord = text[size:], r == '@' && !afterWord, r == '/' // not in an address
 		if strings.ContainsRune("\"«»“”„`", r) {
 			quoted = !quoted
 		}

@@ -70,10 +70,10 @@ type Mistake struct {
 
 // Add counts one step.
 func (r *Report) Add(step replay.Step) {
-	if step.Own() {
+	v := step.Verdict
+	if step.Own() || v.Reason == gate.ReasonEdit { // an edit's label is counted with its original
 		return
 	}
-	v := step.Verdict
 	r.Messages++
 	if v.Reason == gate.ReasonUnavailable {
 		if r.Unavailable == nil {

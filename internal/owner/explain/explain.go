@@ -38,6 +38,8 @@ func Outcome(v gate.Verdict) string {
 // Ending says in a sentence what the agent made of a pass, or is "" if that is not known.
 func Ending(v gate.Verdict) string {
 	switch {
+	case v.Hushed:
+		return "The agent answered, and was then told to be quiet."
 	case v.Outcome == gate.Answered:
 		return "The agent answered."
 	case v.Outcome == gate.Declined && v.Guess():
