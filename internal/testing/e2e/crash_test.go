@@ -13,7 +13,7 @@ import (
 )
 
 var (
-	kills = flag.Int("kills", 8, "how often TestCrashesLoseNothing kills each gatebot")
+	kills = flag.Int("kills", 8, "how often the crash tests kill each gatebot")
 	seed  = flag.Uint64("seed", 1, "the seed of its traffic and timing")
 )
 
@@ -37,16 +37,7 @@ func TestCrashesLoseNothing(t *testing.T) {
 				time.Sleep(time.Duration(random.IntN(4000)) * time.Microsecond)
 			}
 		}
-		for range *kills {
-			traffic(1 + random.IntN(10))
-			w.gatebot.Kill()
-			traffic(random.IntN(3))
-			w.gatebot.Launch()
-			if random.IntN(4) > 0 { // the rest die while they start
-				w.gatebot.WaitHealthy()
-				w.WaitListening()
-			}
-		}
+		w.crashAmid(random, traffic)
 		all := slices.Concat(want...)
 		rig.Until(w.T, "every message to reach the agent", func() bool {
 			got := idsOf(w.main.Wakes())
@@ -67,6 +58,56 @@ func TestCrashesLoseNothing(t *testing.T) {
 			w.Errorf("%d repeats, and the limit is %d", repeats, limit)
 		}
 		w.Logf("%d kills: %d messages passed, %d calls or posts were repeated", *kills, len(all), repeats)
+	})
+}
+
+// crashAmid kills and restarts gatebot again and again, with traffic while it is up and down.
+func (w *world) crashAmid(random *rand.Rand, traffic func(lines int)) {
+	for range *kills {
+		traffic(1 + random.IntN(10))
+		w.gatebot.Kill()
+		traffic(random.IntN(3))
+		w.gatebot.Launch()
+		if random.IntN(4) > 0 { // the rest die while they start
+			w.gatebot.WaitHealthy()
+			w.WaitListening()
+		}
+	}
+}
+
+func TestCrashesLoseNothingThatIsHeldOrForAnotherAssistant(t *testing.T) {
+	everywhere(t, func(w *world) {
+		random := rand.New(rand.NewPCG(*seed, 0))
+		w.prepare(`routes.default = "main"`, w.stubModel(), "[gate]\nsettle = \"0s\"\nwait = \"1s\"", "[agents.coder]\nkind = \"proxy\"\nmatch = ['code']")
+		coder := &rig.NewNamedAssistant(w.T, w.Platform, w.gatebot, "coder").Mind
+		w.gatebot.Start()
+		w.WaitListening()
+		w.flush()
+
+		// Each asker has a topic of their own, so nobody picks a question up.
+		topics, want := []string{"", w.NewTopic(), w.NewTopic()}, map[*rig.Mind][]string{}
+		w.crashAmid(random, func(lines int) {
+			for range lines {
+				i, agent, text := random.IntN(len(topics)), w.main, []string{"a fact", rig.Tag}[random.IntN(2)]
+				if random.IntN(2) == 0 {
+					agent, text = coder, text+" code"
+				}
+				want[agent] = append(want[agent], w.Post(rig.Message{From: []rig.Person{lera, boris, vera}[i], Topic: topics[i], Text: fmt.Sprint(text, " ", random.Uint32())}))
+				time.Sleep(time.Duration(random.IntN(4000)) * time.Microsecond)
+			}
+		})
+		for agent, ids := range want {
+			rig.Until(w.T, "every message to reach its agent", func() bool {
+				got := idsOf(agent.Wakes())
+				return !slices.ContainsFunc(ids, func(id string) bool { return !slices.Contains(got, id) })
+			})
+		}
+		for agent, other := range map[*rig.Mind]*rig.Mind{w.main: coder, coder: w.main} {
+			if i := slices.IndexFunc(idsOf(agent.Wakes()), func(id string) bool { return slices.Contains(want[other], id) }); i >= 0 {
+				w.Errorf("message %s woke both agents", idsOf(agent.Wakes())[i])
+			}
+		}
+		w.Logf("%d kills: %d messages passed", *kills, len(want[w.main])+len(want[coder]))
 	})
 }
 

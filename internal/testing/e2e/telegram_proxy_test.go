@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -25,6 +26,8 @@ func behindTelegramProxy(t *testing.T, config ...string) (*world, *faketelegram.
 func TestTelegramProxyKeepsUnknownUpdatesThroughACrash(t *testing.T) {
 	w, tg, assistant := behindTelegramProxy(t)
 	const payload = `{"z":[1,2.50,12345678901234567890],"a":"b"}`
+	assistant.call("getUpdates", `{"allowed_updates":["kind_of_2030"]}`)
+	tg.WaitAllowed("kind_of_2030")
 	id := tg.Push("kind_of_2030", json.RawMessage(payload))
 	tg.WaitConfirmed()
 	w.gatebot.Kill()
@@ -47,7 +50,7 @@ func TestTelegramProxyGuardsTheBot(t *testing.T) {
 		wantEqual(t, method, status, http.StatusOK)
 	}
 	for _, call := range tg.Calls("") {
-		if call.Method != "getMe" && call.Method != "getUpdates" {
+		if !slices.Contains([]string{"getMe", "getWebhookInfo", "getUpdates"}, call.Method) {
 			t.Errorf("%s went to Telegram", call.Method)
 		}
 	}

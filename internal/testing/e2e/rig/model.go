@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"gatebot/internal/testing/fake/fakesystemone"
 )
@@ -16,6 +17,8 @@ import (
 type Model struct {
 	*fakesystemone.Server
 
+	// Delay is how many nanoseconds it takes over an answer.
+	Delay atomic.Int64
 	fault atomic.Pointer[http.HandlerFunc]
 }
 
@@ -44,6 +47,7 @@ func Respond(status int, body string) http.HandlerFunc {
 }
 
 func (m *Model) judge(r fakesystemone.Request) fakesystemone.Opinion {
+	time.Sleep(time.Duration(m.Delay.Load()))
 	var state struct{ Message struct{ Text string } }
 	_ = json.Unmarshal(r.State, &state) // with no text it is chatter
 	opinion := fakesystemone.Opinion{Yes: 0.02, Pick: "not_for_bot", Doubt: 0.02, Fault: *m.fault.Load()}

@@ -5,6 +5,8 @@ package speed_test
 
 import (
 	"errors"
+	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -87,23 +89,24 @@ func BenchmarkIdle(b *testing.B) {
 	b.ReportMetric(relay.megabytes("VmRSS"), "relay-MB")
 }
 
-// BenchmarkSlowAgent has every chat, with a full history, wait for its agent at once.
-func BenchmarkSlowAgent(b *testing.B) {
-	const chats = inFlight
-	gatebot, _ := startGatebot(b)
-	for name, s := range map[string]*subject{"relay": startRelay(b), "gatebot": gatebot} {
-		s.flood(chats, 25*chats)
-		s.thinking.Lock()
-		for range chats {
-			s.say(chats)
-		}
-		rig.Until(b, "every call", func() bool { return s.calls.Load() == chats })
-		b.ReportMetric(s.megabytes("VmRSS"), name+"-MB")
-		s.thinking.Unlock()
-		for range chats {
-			<-s.answered
-		}
+// BenchmarkHangingAgent has 10,000 chats wait for an agent that does not answer.
+func BenchmarkHangingAgent(b *testing.B) {
+	const chats = 10_000
+	gatebot, daemon := startGatebot(b)
+	gatebot.thinking.Lock()
+	for range chats {
+		gatebot.say(chats)
 	}
+	rig.Until(b, "every turn to wait", func() bool {
+		time.Sleep(100 * time.Millisecond)
+		_, metrics := daemon.Get("/metrics")
+		return strings.Contains(metrics, fmt.Sprint(`reason="needs-reply"} `, chats))
+	})
+	gatebot.thinking.Unlock()
+	for range chats {
+		<-gatebot.answered
+	}
+	b.ReportMetric(gatebot.megabytes("VmHWM"), "peak-MB")
 }
 
 // BenchmarkScale compares the processor time a message with that at 1,000 chats

@@ -12,7 +12,6 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -37,9 +36,8 @@ type subject struct {
 	// called gets the time of an agent call, if it has room, and answered a value for each post.
 	called   chan time.Time
 	answered chan struct{}
-	// While thinking is locked the agent does not answer, and calls counts those that wait.
+	// While thinking is locked the agent does not answer.
 	thinking sync.RWMutex
-	calls    atomic.Int64
 }
 
 func newSubject(b *testing.B) *subject {
@@ -51,10 +49,8 @@ func newSubject(b *testing.B) *subject {
 		default:
 		}
 		_, _ = io.Copy(io.Discard, r.Body)
-		s.calls.Add(1)
 		s.thinking.RLock()
 		defer s.thinking.RUnlock()
-		s.calls.Add(-1)
 		fmt.Fprint(w, `{"text":"About two hours, and it will be sunny."}`)
 	}))
 	b.Cleanup(agent.Close)
