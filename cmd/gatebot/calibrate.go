@@ -2,7 +2,7 @@ package main
 
 import (
 	"encoding/json"
-	"io"
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -15,20 +15,20 @@ import (
 	"gatebot/internal/offline/transcript"
 )
 
-const noConfigYet = "# There is no config file yet. One replaces the token and GATEBOT_ variables, so put those in it too; see config.toml.example.\n"
-
 func calibrateCommand(a *app) *cobra.Command {
 	var f inputFlags
 	var heard string
+	var apply bool
 	cmd := &cobra.Command{
 		Use:   "calibrate [FILE...]",
 		Short: "Pick thresholds from labelled messages",
 		Long: `Pick the thresholds that drop the most chatter while still hearing the wanted
-share of requests, and print them as lines for the config. Twenty or thirty
-labelled messages are enough to start with.
+share of requests. Twenty or thirty labelled messages are enough to start with.
+--apply puts them in force at once, for the chats that --chat names or else for
+all. They are kept in the data folder, and the config file is left alone.
 
 ` + inputHelp,
-		Example: "  gatebot calibrate chat.csv --name Jarvis --heard 90",
+		Example: "  gatebot calibrate --apply\n  gatebot calibrate chat.csv --name Jarvis --heard 90",
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			wanted, err := parseHeard(heard)
 			if err != nil {
@@ -44,18 +44,24 @@ labelled messages are enough to start with.
 			if err != nil {
 				return err
 			}
-			if f.json {
-				return json.NewEncoder(cmd.OutOrStdout()).Encode(c)
+			out := cmd.OutOrStdout()
+			switch {
+			case f.json:
+				err, out = json.NewEncoder(out).Encode(c.Calibration), cmd.ErrOrStderr()
+			case apply:
+				_, err = fmt.Fprintln(out, c.Summary())
+			default:
+				err = c.WriteConfig(out, len(f.models) > 0)
 			}
-			if err := c.WriteConfig(cmd.OutOrStdout(), len(f.models) > 0); err != nil || j.configPath != "" {
+			if err != nil || !apply {
 				return err
 			}
-			_, err = io.WriteString(cmd.OutOrStdout(), noConfigYet)
-			return err
+			return a.apply(cmd, out, c, in, f.chats)
 		},
 	}
 	f.add(cmd)
 	cmd.Flags().StringVar(&heard, "heard", "95", "the `percent` of messages needing a reply that should pass")
+	cmd.Flags().BoolVar(&apply, "apply", false, "put the thresholds in force")
 	return cmd
 }
 
@@ -72,7 +78,7 @@ func parseHeard(text string) (float64, error) {
 	return 0, usagef("--heard is %q; give a percentage, such as 95", text)
 }
 
-func (j *judge) calibrate(cmd *cobra.Command, records transcript.Records, wanted float64) (*measure.Calibration, error) {
+func (j *judge) calibrate(cmd *cobra.Command, records transcript.Records, wanted float64) (c calibrated, err error) {
 	policy := j.policy
 	j.policy = func(chat channels.Chat) gate.Policy { return measure.SamplePolicy(policy(chat)) }
 
@@ -82,12 +88,16 @@ func (j *judge) calibrate(cmd *cobra.Command, records transcript.Records, wanted
 		model    string
 		current  gate.Thresholds
 	)
-	err := j.each(cmd, records, true, func(step replay.Step) error {
+	c.chats = map[string]channels.Chat{}
+	err = j.each(cmd, records, true, func(step replay.Step) error {
 		if step.Own() || step.Label == "" {
 			return nil
 		}
 		labelled = true
 		sample.Add(step)
+		if measure.ByThresholds(step.Verdict) {
+			c.chats[step.Message.Chat.Key()] = step.Message.Chat
+		}
 		p := step.Input.Policy
 		switch limits := j.gate.Thresholds(p.Model, p); {
 		case step.Verdict.Reason == gate.ReasonGateOff:
@@ -98,15 +108,16 @@ func (j *judge) calibrate(cmd *cobra.Command, records transcript.Records, wanted
 		case model != p.Model:
 			return usagef("both %s and %s judge these messages, and thresholds belong to one model; choose with --model or --chat", model, p.Model)
 		case limits.Reply != current.Reply || limits.NotForBot != current.NotForBot:
-			return usagef("the config gives these chats different thresholds; choose with --chat")
+			return usagef("these chats have different thresholds; choose with --chat")
 		}
 		return nil
 	})
 	if err != nil {
-		return nil, err
+		return c, err
 	}
 	if !labelled {
-		return nil, errNoLabels
+		return c, errNoLabels
 	}
-	return sample.Calibrate(model, wanted, current)
+	c.Calibration, err = sample.Calibrate(model, wanted, current)
+	return c, err
 }

@@ -28,13 +28,11 @@ type judge struct {
 	close  func()
 	// live is replay.Replay.Live.
 	live bool
-	// configPath is "" if the settings come from the environment.
-	configPath string
 }
 
 // newJudge loads the model that is to judge in. A nil model is the config's.
 func (a *app) newJudge(ctx context.Context, cfg *config.Config, model *string, in *input) (*judge, error) {
-	cfg, err := cfg.Offline(model, in.names)
+	cfg, err := a.withOverrides(ctx, cfg).Offline(model, in.names)
 	if err != nil {
 		return nil, usageError{err}
 	}
@@ -45,7 +43,7 @@ func (a *app) newJudge(ctx context.Context, cfg *config.Config, model *string, i
 		return nil, cmp.Or(ctx.Err(), error(usageError{err}))
 	}
 	policy := func(c channels.Chat) gate.Policy { return in.policy(cfg, c) }
-	return &judge{gate: g, policy: policy, log: a.log, close: models.Close, configPath: cfg.Path}, nil
+	return &judge{gate: g, policy: policy, log: a.log, close: models.Close}, nil
 }
 
 // openJudging opens the input and the one model that is to judge it. Close both.

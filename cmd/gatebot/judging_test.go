@@ -168,19 +168,6 @@ func TestCalibrateTakesChatsWithLikeThresholds(t *testing.T) {
 	d.matches(d.run("calibrate", path, "--chat", "telegram:2"), `at present: +heard 100`)
 }
 
-func TestCalibrateSaysThatAConfigReplacesTheEnvironment(t *testing.T) {
-	const warning = "# There is no config file"
-	if got := newDesk(t, "").run("calibrate", exampleChat); strings.Contains(got, warning) {
-		t.Errorf("with a config got\n%s", got)
-	}
-	t.Setenv("HOME", t.TempDir())
-	t.Setenv("XDG_CONFIG_HOME", t.TempDir())
-	var out strings.Builder
-	if execute(t.Context(), []string{"calibrate", exampleChat}, strings.NewReader(""), &out, &out); !strings.Contains(out.String(), warning) {
-		t.Errorf("with no config got\n%s", &out)
-	}
-}
-
 func TestEvalComparesModels(t *testing.T) {
 	d := newDesk(t, "")
 	d.stdin = "text,label\nJarvis what time is it,yes\nlol,no\n"

@@ -34,6 +34,7 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 	root := &cobra.Command{
 		Use:           "gatebot",
 		Short:         "Wake a group chat's AI assistant only for the messages that need it",
+		Version:       versionLine(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) (err error) {
@@ -45,12 +46,13 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 			return err
 		},
 	}
+	root.SetVersionTemplate("{{.Version}}\n")
 	flags := root.PersistentFlags()
 	flags.StringVarP(&a.configPath, "config", "c", "", "the config `file` (default: config.toml here, then in the user's config folder)")
 	flags.StringVar(&a.logFormat, "log-format", "text", "text or json")
 	flags.StringVar(&a.logLevel, "log-level", "info", "debug, info, warn or error")
 	root.AddCommand(
-		runCommand(a), doctorCommand(a), forgetCommand(a),
+		runCommand(a), reloadCommand(a), doctorCommand(a), forgetCommand(a),
 		tryCommand(a), replayCommand(a), evalCommand(a), calibrateCommand(a), trainCommand(a),
 		decideCommand(a), modelsCommand(a), versionCommand(),
 	)

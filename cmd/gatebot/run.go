@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"os"
 	"os/signal"
@@ -17,21 +16,20 @@ func runCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:   "run",
 		Short: "Run the gate",
-		Long: `Run the gate until it is stopped. SIGHUP reloads the config.
+		Long: `Run the gate until it is stopped. gatebot reload, or SIGHUP, reloads the config.
 
 With no config file it needs only TELEGRAM_BOT_TOKEN or DISCORD_BOT_TOKEN. It
 then serves the proxy for your assistant, or with GATEBOT_AGENT_URL and
 GATEBOT_ALLOW it calls an OpenAI-compatible agent itself.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			ctx, cancel := context.WithCancel(cmd.Context())
-			defer cancel()
-			reloads := a.reloadOnHangup(ctx)
+			hangups := make(chan os.Signal, 1)
+			signal.Notify(hangups, syscall.SIGHUP)
 			cfg, err := a.loadRunConfig()
 			if err != nil {
 				return err
 			}
-			err = daemon.Run(ctx, cfg, reloads, a.log, cmd.OutOrStdout())
+			err = daemon.Run(cmd.Context(), cfg, daemon.Reloader{Load: a.loadRunConfig, Signals: hangups}, a.log, cmd.OutOrStdout())
 			if errors.As(err, new(daemon.ConfigError)) {
 				return usageError{err}
 			}
@@ -49,25 +47,4 @@ func (a *app) loadRunConfig() (*config.Config, error) {
 		return nil, usageError{err}
 	}
 	return cfg, nil
-}
-
-// reloadOnHangup reads the config again at each SIGHUP.
-func (a *app) reloadOnHangup(ctx context.Context) <-chan daemon.Reload {
-	hangups, reloads := make(chan os.Signal, 1), make(chan daemon.Reload)
-	signal.Notify(hangups, syscall.SIGHUP)
-	go func() {
-		for {
-			select {
-			case <-hangups:
-			case <-ctx.Done():
-				return
-			}
-			cfg, err := a.loadRunConfig()
-			select {
-			case reloads <- daemon.Reload{Config: cfg, Err: err}:
-			case <-ctx.Done():
-			}
-		}
-	}()
-	return reloads
 }

@@ -41,6 +41,8 @@ type Config struct {
 	// base is the policy before any chat's own settings.
 	base  draft
 	chats map[scope][]setting
+	// overrides is what comes from the data folder.
+	overrides overridden
 	// forcedModel is the --model flag.
 	forcedModel *string
 	// notRunnable holds the mistakes that matter only to the daemon.

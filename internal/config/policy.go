@@ -25,7 +25,7 @@ func (c *Config) Policy(chats ...channels.Chat) gate.Policy {
 		}
 	}
 	d.Allowed = allowed && !denied
-	return c.finish(d)
+	return c.override(c.finish(d), chats)
 }
 
 // policies returns the policy of [gate], and that of each [chats] section.

@@ -36,6 +36,7 @@ type Daemon struct {
 	metrics   *metrics.Metrics
 	pipeline  *pipeline.Pipeline
 	mux       *http.ServeMux
+	reloads   *reloads
 	// url is where this machine reaches the server.
 	url string
 	// exposed says that other machines can reach it too.
@@ -43,9 +44,9 @@ type Daemon struct {
 }
 
 // Run runs the gate until ctx ends, or until every platform has stopped on a
-// fault that only the owner can fix. Each value from reloads is a new config to try.
-func Run(ctx context.Context, cfg *config.Config, reloads <-chan Reload, log *slog.Logger, console io.Writer) (err error) {
-	d := &Daemon{config: cfg, log: log, console: console, metrics: metrics.New(), mux: http.NewServeMux()}
+// fault that only the owner can fix.
+func Run(ctx context.Context, cfg *config.Config, reloader Reloader, log *slog.Logger, console io.Writer) (err error) {
+	d := &Daemon{config: cfg, log: log, console: console, metrics: metrics.New(), mux: http.NewServeMux(), reloads: &reloads{Reloader: reloader}}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 
@@ -76,11 +77,12 @@ func Run(ctx context.Context, cfg *config.Config, reloads <-chan Reload, log *sl
 	d.mountStatus()
 	d.mountWeb()
 	d.mountProxies()
-	defer d.mountForget()()
+	defer d.mountCommands()()
 	server := d.serve(listener)
 	d.announce(cfg)
+	d.announceOverrides()
 	var background sync.WaitGroup
-	background.Go(func() { d.reloadOn(ctx, reloads) })
+	background.Go(func() { d.reloadOnSignals(ctx) })
 
 	err = d.receive(ctx)
 

@@ -28,7 +28,7 @@ func (d *Daemon) mountWeb() {
 	if m := linkKey.FindSubmatch(old); m != nil {
 		key = string(m[1])
 	}
-	page := web.Config{Store: d.store.Spare, Pipeline: d.pipeline, Key: key, Log: d.log}
+	page := web.Config{Store: d.store.Spare, Pipeline: d.pipeline, LastReload: d.reloads.last.Load, Key: key, Log: d.log}
 	page.Host, _, _ = net.SplitHostPort(d.config.Listen) // the config has checked both
 	if d.config.PageURL != "" {
 		page.URL, _ = url.Parse(d.config.PageURL)

@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
-	"gatebot/channels"
 	"gatebot/gate"
 	"gatebot/internal/config"
 	"gatebot/internal/owner/explain"
@@ -20,7 +18,8 @@ const controlHelp = `/gate: how the gate stands here
 /gate on: end that
 As a reply to a message:
 /gate why: what the gate did with it, and why
-/gate wrong [fact|task|no]: say what it really was`
+/gate wrong [fact|task|no]: say what it really was
+/gate wrong <agent>: say who should have had it`
 
 // control carries out an owner's /gate command and answers it. Anyone else's is
 // ignored. It returns a dropped message that is to be delivered after all, or nil.
@@ -56,40 +55,13 @@ func (c *conversation) control(ctx context.Context, settings Settings, in gate.I
 	return corrected
 }
 
-// target returns the judged message that a command replies to. A reply to the
-// assistant means the message that woke it.
-func (c *conversation) target(ctx context.Context, in gate.Input) *gate.Entry {
-	find := func(q *channels.Quote) *gate.Entry {
-		if q == nil {
-			return nil
-		}
-		chat := in.Messages[0].Chat
-		e := in.History.Find(chat, q.ID)
-		if e == nil {
-			e, _ = c.platform.env.Store.Find(ctx, chat, q.ID) // unreadable is as good as unknown
-		}
-		return e
-	}
-	post := find(in.Messages[0].ReplyTo)
-	if post == nil || post.Message.Sender.Role != channels.Assistant {
-		return post
-	}
-	if asked := find(post.Message.ReplyTo); asked != nil && asked.Message.Sender.Role != channels.Assistant {
-		return asked
-	}
-	// The post does not say, so it answers the last thought that its agent was woken for.
-	before, _ := c.platform.env.Histories.Before(ctx, c.key, post.Seq)
-	for _, e := range slices.Backward(before) {
-		if v := e.Verdict; v.Passed() && v.Agent == post.Verdict.Agent && !v.Joined && v.HeldUntil.IsZero() && v.Outcome != gate.Declined {
-			return e
-		}
-	}
-	return nil
-}
-
 func (c *conversation) describe(in gate.Input) string {
 	policy := in.Policy
-	lines := []string{fmt.Sprintf("Mode: %s. Model: %s. Default agent: %s.", policy.Mode, cmp.Or(policy.Model, "none"), policy.Default)}
+	mode := string(policy.Mode)
+	if override, _ := c.platform.pipeline.InForce(in.Messages[0].Chat); override != nil {
+		mode += ", as set on the page"
+	}
+	lines := []string{fmt.Sprintf("Mode: %s. Model: %s. Default agent: %s.", mode, cmp.Or(policy.Model, "none"), policy.Default)}
 	switch until, hushed := c.platform.pipeline.MutedUntil(in.Messages[0].Chat); {
 	case !until.After(in.Arrived):
 	case hushed:
@@ -136,37 +108,4 @@ func why(g *gate.Gate, policy gate.Policy, v gate.Verdict) string {
 		model = s.Model
 	}
 	return explain.Verdict(v, g.Thresholds(model, policy))
-}
-
-// correct labels a message. If it was wrongly dropped, it returns it with a verdict that passes.
-func (c *conversation) correct(ctx context.Context, settings Settings, in gate.Input, target *gate.Entry, word string) (answer string, corrected *store.Record) {
-	env := c.platform.env
-	label, ok := map[string]gate.Label{"": opposite(target.Verdict), "fact": gate.QuickFact, "task": gate.AgentTeam, "no": gate.NotForBot}[word]
-	if !ok {
-		return "Say /gate wrong fact, /gate wrong task or /gate wrong no.", nil
-	}
-	answer = "Noted as " + string(label) + "."
-	if err := env.Store.SetLabel(ctx, target.Seq, label); err != nil {
-		env.Log.Warn("cannot store a label", "chat", c.key, "error", err)
-		answer = "The label could not be stored."
-	}
-	// What an agent declined did not get its answer either.
-	if label == gate.NotForBot || target.Verdict.Passed() && target.Verdict.Outcome != gate.Declined {
-		return answer, nil
-	}
-	corrected, err := env.Store.Record(ctx, target.Seq)
-	if err != nil || corrected == nil {
-		return answer + " The message could not be read, so please ask again.", nil
-	}
-	corrected.Event.Message, corrected.Verdict = &target.Message, settings.Gate.Corrected(target, label, in.Policy)
-	return answer + " Sending it on to " + corrected.Verdict.Agent + ".", corrected
-}
-
-// opposite returns the label that a bare "/gate wrong" means.
-func opposite(v gate.Verdict) gate.Label {
-	if v = explain.Own(v); v.Passed() {
-		return gate.NotForBot
-	}
-	v.Action = gate.Forward // so that the label is the kind of work
-	return cmp.Or(v.Label(), gate.QuickFact)
 }

@@ -21,7 +21,12 @@ func (p *Pipeline) Forget(ctx context.Context, subject store.Subject) (int64, er
 	for _, pl := range p.platforms {
 		pl.purge("")
 	}
-	return p.store.Erase(ctx, erasure)
+	p.dropExamples() // they may hold what is being erased
+	events, err := p.store.Erase(ctx, erasure)
+	if err != nil {
+		return events, err
+	}
+	return events, p.loadExamples(ctx)
 }
 
 // purge takes what has been erased out of one conversation's deliveries and history, or with "" out of all.

@@ -60,6 +60,7 @@ func (c *conversation) judge(ctx context.Context, records []*store.Record) {
 		c.amend(in.Messages[0])
 	case gate.ReasonHush:
 		pl.hush(first, in.Policy.Hush)
+		c.markHushed(ctx, in)
 	}
 	if verdict.TakenFrom != "" {
 		pl.moveThought(first, in.History)

@@ -56,6 +56,9 @@ type Pipeline struct {
 	chats     *chats
 	outages   *outages
 
+	// settingsMu is held to replace the settings.
+	settingsMu sync.Mutex
+
 	// The last numbers given to a turn and to a delivery.
 	lastTurn, lastPosition atomic.Int64
 	// logMu keeps the log in the order of its numbers.
@@ -117,7 +120,7 @@ func (p *Pipeline) Settings() Settings { return *p.settings.Load() }
 
 // Reload applies new settings to all that is judged or delivered from now on.
 func (p *Pipeline) Reload(s Settings) {
-	p.settings.Store(&s)
+	p.setSettings(s)
 	p.outages.keepOnly(s.Config)
 	for _, pl := range p.platforms {
 		pl.revise("", func(d *store.Delivery) *store.Record {

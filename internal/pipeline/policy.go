@@ -6,6 +6,7 @@ import (
 
 	"gatebot/channels"
 	"gatebot/gate"
+	"gatebot/internal/config"
 )
 
 // Policy returns what the config sets for a conversation, under any id that it has had.
@@ -38,3 +39,11 @@ func (p *Pipeline) circumstances(ctx context.Context, settings Settings, chat ch
 	}
 	return in
 }
+
+// InForce returns the overrides that give a conversation its mode and its reply threshold, or nil.
+func (p *Pipeline) InForce(chat channels.Chat) (mode, reply *config.Override) {
+	return p.Settings().Config.InForce(p.chats.ids(chat)...)
+}
+
+// Commits rises whenever anything stored has changed.
+func (p *Pipeline) Commits() int64 { return p.store.Commits() }

@@ -69,6 +69,7 @@ func (p *Pipeline) load(ctx context.Context) (work unfinished, err error) {
 			pl.account = account
 		}
 	}
+	check(p.loadOverrides(ctx))
 	p.chats, e = loadChats(ctx, p.store)
 	check(e)
 	work.deliveries, e = p.store.Deliveries(ctx)

@@ -1,12 +1,10 @@
 package pipeline
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"time"
 
-	"gatebot/gate"
 	"gatebot/internal/store"
 )
 
@@ -79,11 +77,6 @@ func (p *Pipeline) watchQueues() {
 		}
 		p.outages.noteAgent(agent, err)
 	}
-}
-
-// Label records the owner's word on a stored message. An empty label removes it.
-func (p *Pipeline) Label(ctx context.Context, seq int64, label gate.Label) error {
-	return p.store.SetLabel(ctx, seq, label)
 }
 
 // Status is how the pipeline is doing.

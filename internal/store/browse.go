@@ -5,8 +5,6 @@ import (
 	"database/sql"
 	"iter"
 	"time"
-
-	"gatebot/gate"
 )
 
 // These queries serve the owner's page. In them, the conversation "" means all.
@@ -23,12 +21,44 @@ func (r *Reader) Conversations(ctx context.Context, limit int) ([]*Record, error
 		ORDER BY seq DESC LIMIT ?`, limit)
 }
 
-// Backward yields judged messages and the assistant's own from before a Seq,
-// newest first and without Raw.
-func (r *Reader) Backward(ctx context.Context, conversation string, before int64, limit int) iter.Seq2[*Record, error] {
-	return each(ctx, r, scanRecord,
-		selectLean+" WHERE "+within(conversation)+" AND seq < ?2 AND verdict IS NOT NULL ORDER BY seq DESC LIMIT ?3",
-		conversation, before, limit)
+// The page shows a message and its edits as one row: the last edit that passed,
+// or else the original, with the latest words.
+const (
+	laterEdits  = "FROM events AS later WHERE later.edit_of = coalesce(events.edit_of, events.key) AND later.platform = events.platform AND later.seq > events.seq"
+	selectShown = `SELECT seq, platform, key, kind, conversation, user, arrived, state, agent, through, verdict, coalesce((
+			SELECT json_set(events.message, '$.text', later.message ->> 'text', '$.edited', later.message ->> 'edited')
+			` + laterEdits + ` ORDER BY later.seq DESC LIMIT 1), message), NULL
+		FROM events WHERE verdict IS NOT NULL AND (edit_of IS NULL OR verdict ->> 'action' != 'drop')
+			AND NOT EXISTS (SELECT 1 ` + laterEdits + ` AND later.verdict ->> 'action' != 'drop')`
+)
+
+// Backward yields the rows between two Seqs, newest first and without Raw. They
+// are the judged messages and the assistant's own.
+func (r *Reader) Backward(ctx context.Context, conversation string, before, after int64, limit int) iter.Seq2[*Record, error] {
+	return each(ctx, r, scanRecord, selectShown+" AND "+within(conversation)+" AND seq < ?2 AND seq > ?3 ORDER BY seq DESC LIMIT ?4",
+		conversation, before, after, limit)
+}
+
+// Shown returns the row of the message that an event is or edits, or nil.
+func (r *Reader) Shown(ctx context.Context, seq int64) (*Record, error) {
+	return first(ctx, r, scanRecord, selectShown+" AND seq IN (SELECT version.seq FROM events JOIN "+versions+" WHERE events.seq = ?)", seq)
+}
+
+// Ahead returns the Seq of the n-th message after another, or 0 if there are not so many.
+func (r *Reader) Ahead(ctx context.Context, conversation string, seq int64, n int) (int64, error) {
+	return first(ctx, r, scanOne[int64], "SELECT seq FROM events WHERE "+within(conversation)+
+		" AND seq > ?2 AND verdict IS NOT NULL AND edit_of IS NULL ORDER BY seq LIMIT 1 OFFSET ?3", conversation, seq, n-1)
+}
+
+// Senders returns the last message of each sender among a conversation's latest events.
+func (r *Reader) Senders(ctx context.Context, conversation string, events int) ([]*Record, error) {
+	return all(ctx, r, scanRecord, selectLean+` WHERE seq IN (SELECT max(seq) FROM (
+		SELECT seq, user FROM events WHERE conversation = ? AND verdict IS NOT NULL ORDER BY seq DESC LIMIT ?) GROUP BY user)`, conversation, events)
+}
+
+// LastFrom returns a sender's last message in a conversation, or nil.
+func (r *Reader) LastFrom(ctx context.Context, conversation, user string) (*Record, error) {
+	return first(ctx, r, scanRecord, selectLean+" WHERE conversation = ? AND user = ? AND message IS NOT NULL ORDER BY seq DESC LIMIT 1", conversation, user)
 }
 
 // within matches the conversation ?1. One condition for both cases could not use the index.
@@ -37,18 +67,6 @@ func within(conversation string) string {
 		return "?1 = ''"
 	}
 	return "conversation = ?1"
-}
-
-// LabelsBetween returns the labels of the messages from one Seq to another, by Seq.
-func (r *Reader) LabelsBetween(ctx context.Context, from, to int64) (map[int64]gate.Label, error) {
-	labels := map[int64]gate.Label{}
-	_, err := all(ctx, r, func(rows *sql.Rows) (seq int64, err error) {
-		var label gate.Label
-		err = rows.Scan(&seq, &label)
-		labels[seq] = label
-		return seq, err
-	}, "SELECT seq, label FROM labels WHERE seq BETWEEN ? AND ?", from, to)
-	return labels, err
 }
 
 // A Silence is why a message that passed has no answer.
@@ -60,47 +78,13 @@ type Silence struct {
 	Agent, Error string
 }
 
-// Silences returns those of the messages from one Seq to another, oldest first.
-func (r *Reader) Silences(ctx context.Context, from, to int64) ([]Silence, error) {
+// Silences returns those of the messages from one Seq to another, the first of
+// which arrived at since.
+func (r *Reader) Silences(ctx context.Context, from, to int64, since time.Time) ([]Silence, error) {
 	return all(ctx, r, func(rows *sql.Rows) (s Silence, err error) {
 		err = rows.Scan(&s.Seq, &s.Waiting, &s.Agent, &s.Error)
 		return s, err
 	}, `SELECT m.value, 0, agent, coalesce(error, '') FROM turns, json_each(turns.messages) m
-			WHERE through >= ?1 AND finished IS NOT NULL AND (error IS NOT NULL OR sent = 0) AND m.value BETWEEN ?1 AND ?2
-		UNION ALL SELECT seq, 1, agent, '' FROM deliveries WHERE wake AND seq BETWEEN ?1 AND ?2`, from, to)
-}
-
-// A Tally counts the new messages of one stretch of time by the gate's own
-// verdict, which in shadow mode is what it would have done.
-type Tally struct {
-	// Saved started no turn, and Woke started one on a decision or a rule.
-	Saved int `json:"saved"`
-	Woke  int `json:"woke"`
-	// FailedOpen passed for want of a decision.
-	FailedOpen int `json:"failed_open"`
-	// Shadow is how many of all these verdicts were not acted on.
-	Shadow int `json:"shadow"`
-}
-
-// Tallies counts n stretches of the given length, the first starting at from.
-func (r *Reader) Tallies(ctx context.Context, conversation string, from time.Time, length time.Duration, n int) ([]Tally, error) {
-	tallies := make([]Tally, n)
-	_, err := all(ctx, r, func(rows *sql.Rows) (i int, err error) {
-		var t Tally
-		err = rows.Scan(&i, &t.Saved, &t.Woke, &t.FailedOpen, &t.Shadow)
-		tallies[i] = t
-		return i, err
-	}, `WITH own AS MATERIALIZED (
-			SELECT (arrived - ?2) / ?3 AS stretch, iif(verdict ->> 'reason' = 'corrected', NULL, verdict -> 'shadow') AS shadow, verdict
-			FROM events WHERE `+within(conversation)+` AND arrived >= ?2 AND arrived < ?2 + ?3 * ?4
-				AND edit_of IS NULL AND verdict ->> 'reason' NOT IN ('', 'control')),
-		kinds AS (
-			SELECT stretch, shadow IS NOT NULL AS shadowed, CASE
-				WHEN coalesce(shadow, verdict) ->> 'reason' = 'unavailable' THEN 'open'
-				WHEN coalesce(shadow, verdict) ->> 'action' = 'drop' OR coalesce(shadow, verdict) ->> 'joined' THEN 'saved'
-				ELSE 'woke' END AS kind
-			FROM own)
-		SELECT stretch, sum(kind = 'saved'), sum(kind = 'woke'), sum(kind = 'open'), sum(shadowed) FROM kinds GROUP BY stretch`,
-		conversation, from.UnixNano(), int64(length), n)
-	return tallies, err
+			WHERE through >= ?1 AND started >= ?3 AND finished IS NOT NULL AND (error IS NOT NULL OR sent = 0) AND m.value BETWEEN ?1 AND ?2
+		UNION ALL SELECT seq, 1, agent, '' FROM deliveries WHERE wake AND seq BETWEEN ?1 AND ?2`, from, to, since.UnixNano())
 }

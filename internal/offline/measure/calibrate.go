@@ -13,8 +13,8 @@ import (
 // A Sample holds the labelled messages of a replay, to try thresholds on. The
 // zero value is ready for Add.
 type Sample struct {
-	cases       []sampled
-	unavailable int
+	cases                 []sampled
+	unavailable, ruledOut int
 }
 
 type sampled struct {
@@ -35,6 +35,7 @@ func (c sampled) passes(t gate.Thresholds) bool {
 // verdict depends on how the thresholds judged an earlier one.
 func SamplePolicy(p gate.Policy) gate.Policy {
 	p.Mode, p.Settle, p.UninvitedPerHour = gate.ModeGate, 0, 0
+	p.Wait, p.OnlyOnSubject = 0, false
 	return p
 }
 
@@ -49,10 +50,17 @@ func (s *Sample) Add(step replay.Step) {
 	}
 }
 
-// AddVerdict takes one labelled message's verdict.
+// AddVerdict takes one labelled message's verdict. A request that no threshold
+// could let through is only counted.
 func (s *Sample) AddVerdict(label gate.Label, v gate.Verdict) {
-	if v.Reason == gate.ReasonUnavailable {
+	switch {
+	case v.Reason == gate.ReasonEdit: // its original has the label
+		return
+	case v.Reason == gate.ReasonUnavailable:
 		s.unavailable++
+		return
+	case label != gate.NotForBot && !v.Passed() && !ByThresholds(v):
+		s.ruledOut++
 		return
 	}
 	c := sampled{needed: label != gate.NotForBot, passed: v.Passed()}
@@ -64,7 +72,8 @@ func (s *Sample) AddVerdict(label gate.Label, v gate.Verdict) {
 
 // ByThresholds reports whether other thresholds could have given another verdict.
 func ByThresholds(v gate.Verdict) bool {
-	return v.Scores != nil && (v.Reason == gate.ReasonNeedsReply || v.Reason == gate.ReasonNoReplyNeeded || v.Reason == gate.ReasonNotForBot)
+	lowered := v.Limits != nil && v.Limits.Lowered != ""
+	return v.Scores != nil && !lowered && (v.Reason == gate.ReasonNeedsReply || v.Reason == gate.ReasonNoReplyNeeded || v.Reason == gate.ReasonNotForBot)
 }
 
 // An Outcome is what a pair of thresholds gives on the sample.
@@ -97,6 +106,8 @@ type Calibration struct {
 	Current Outcome `json:"current"`
 	// Unavailable counts the labelled messages left out for want of a decision.
 	Unavailable int `json:"unavailable"`
+	// RuledOut counts the requests left out because a rule drops them at any threshold.
+	RuledOut int `json:"ruled_out"`
 }
 
 // Calibrate picks the thresholds that mute the most while new messages like
@@ -104,12 +115,9 @@ type Calibration struct {
 // tell two thresholds apart, it keeps the current one.
 func (s *Sample) Calibrate(model string, wanted float64, current gate.Thresholds) (*Calibration, error) {
 	var requests []float64
-	lost := 0 // to rules, whatever the thresholds
 	for _, c := range s.cases {
 		if c.needed && c.scores != nil {
 			requests = append(requests, c.scores.Reply)
-		} else if c.needed && !c.passed {
-			lost++
 		}
 	}
 	now := s.Try(current)
@@ -125,14 +133,14 @@ func (s *Sample) Calibrate(model string, wanted float64, current gate.Thresholds
 
 	// A new request is as likely to fall in any of the n+1 gaps between the n
 	// seen, so a threshold at the k-th lowest misses k/(n+1) of them.
-	k := (1-wanted)*float64(now.Heard.Total+1) - float64(lost) + 1e-9
+	k := (1-wanted)*float64(now.Heard.Total+1) + 1e-9
 	lowestHeard := requests[min(max(int(k)-1, 0), len(requests)-1)]
 	if k < 1 {
 		// Even the lowest gap holds too many, so a rise goes only that part of the way.
 		lowestHeard = max(k*lowestHeard, min(current.Reply, lowestHeard))
 	}
 	chosen := s.Try(s.hearing(lowestHeard, current))
-	return &Calibration{Model: model, Wanted: wanted, Outcome: chosen, Current: now, Unavailable: s.unavailable}, nil
+	return &Calibration{Model: model, Wanted: wanted, Outcome: chosen, Current: now, Unavailable: s.unavailable, RuledOut: s.ruledOut}, nil
 }
 
 // hearing moves t until it passes every request that scored lowestHeard or more,

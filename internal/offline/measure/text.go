@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -132,53 +131,4 @@ func (m Mistake) place() string {
 		return "line " + strconv.Itoa(m.Line)
 	}
 	return m.File + ":" + strconv.Itoa(m.Line)
-}
-
-// WriteConfig writes the thresholds as TOML, with the evidence in comments.
-// withModel adds the line that chooses the model.
-func (c *Calibration) WriteConfig(w io.Writer, withModel bool) error {
-	var b strings.Builder
-	fmt.Fprintf(&b, "# Thresholds for %s, to hear %.4g%% of the messages that need a reply.\n", c.Model, 100*c.Wanted)
-	fmt.Fprintf(&b, "#   with these:  heard %v, muted %v\n", c.Heard, c.Muted)
-	fmt.Fprintf(&b, "#   at present:  heard %v, muted %v\n#\n", c.Current.Heard, c.Current.Muted)
-	for _, caveat := range c.caveats() {
-		b.WriteString("# " + caveat + "\n")
-	}
-	b.WriteString("#\n# Put the lines in your config's [gate] section, or in one chat's.\n[gate]\n")
-	if withModel {
-		fmt.Fprintf(&b, "decision_model = %q\n", c.Model)
-	}
-	fmt.Fprintf(&b, "reply_threshold = %s\nnot_for_bot_threshold = %s\n", tomlFloat(c.Reply), tomlFloat(c.NotForBot))
-	_, err := io.WriteString(w, b.String())
-	return err
-}
-
-// caveats say how little or how much the sample proves.
-func (c *Calibration) caveats() []string {
-	caveats := []string{"Brackets hold 95% intervals. The thresholds were picked on these messages, so check them on others."}
-	low, _ := c.Heard.Interval()
-	switch {
-	case c.Heard.Rate() < c.Wanted:
-		caveats = append(caveats, "No thresholds reach that rate: the rest is dropped whatever they are. gatebot eval shows why.")
-	case low < c.Wanted:
-		caveats = append(caveats, fmt.Sprintf("So few requests (%d) do not prove that rate: the true one could be as low as %.0f%%.", c.Heard.Total, math.Floor(100*low)))
-		if c.Wanted < 1 && c.Heard.Total < needed(c.Wanted) {
-			caveats = append(caveats, fmt.Sprintf("Proving it takes at least %d, with none missed.", needed(c.Wanted)))
-		}
-	}
-	if c.Muted.Rate() < 0.5 {
-		caveats = append(caveats, "Most chatter would pass. Check the labels with gatebot eval, ask for a lower --heard, or try gatebot train.")
-	}
-	if c.Unavailable > 0 {
-		caveats = append(caveats, fmt.Sprintf("Left out, as the model gave no decision on them: %d.", c.Unavailable))
-	}
-	return caveats
-}
-
-func tomlFloat(x float64) string {
-	s := strconv.FormatFloat(x, 'f', -1, 64)
-	if !strings.Contains(s, ".") {
-		s += ".0"
-	}
-	return s
 }

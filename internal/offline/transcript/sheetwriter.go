@@ -10,9 +10,10 @@ import (
 	"time"
 
 	"gatebot/channels"
+	"gatebot/gate"
 )
 
-// A SheetWriter writes messages as CSV with an empty label column. Read gives
+// A SheetWriter writes messages as CSV with a label column. Read gives
 // the same messages back, whoever it is told the assistant is.
 type SheetWriter struct {
 	csv    *csv.Writer
@@ -31,8 +32,13 @@ func NewSheetWriter(w io.Writer, separator rune, extra ...string) (*SheetWriter,
 		[]string{"chat", "id", "time", "sender", "role", "reply_to", "media", "text", "label"}, extra, []string{"details"}))
 }
 
-// Write adds a row.
+// Write adds a row with an empty label.
 func (s *SheetWriter) Write(m channels.Message, extra ...string) error {
+	return s.WriteLabelled(m, "", extra...)
+}
+
+// WriteLabelled adds a row.
+func (s *SheetWriter) WriteLabelled(m channels.Message, label gate.Label, extra ...string) error {
 	var replyTo string
 	if m.ReplyTo != nil {
 		replyTo = m.ReplyTo.ID
@@ -48,7 +54,7 @@ func (s *SheetWriter) Write(m channels.Message, extra ...string) error {
 	s.quotes.add(m)
 
 	cells := slices.Concat([]string{
-		m.Chat.Key(), m.ID, formatTime(m.Time), m.Sender.Name, string(m.Sender.Role), replyTo, strings.Join(kinds, " "), m.Text, "",
+		m.Chat.Key(), m.ID, formatTime(m.Time), m.Sender.Name, string(m.Sender.Role), replyTo, strings.Join(kinds, " "), m.Text, string(label),
 	}, extra, []string{strings.TrimPrefix(string(rare), "{}")})
 	for i, cell := range cells {
 		cells[i] = guard(unixLines(cell))

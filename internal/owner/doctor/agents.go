@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"log/slog"
 	"maps"
 	"net/http"
 	"slices"
@@ -69,7 +70,7 @@ func probeAgent(ctx context.Context, r *report, a config.Agent, section string) 
 // askAgent sends a real turn, in a conversation of its own.
 func (d *doctor) askAgent(ctx context.Context, r *report, name string) {
 	start := time.Now()
-	answer, err := daemon.NewRouter(d.cfg).Answer(ctx, router.Turn{
+	answer, err := daemon.NewRouter(d.cfg, slog.New(slog.DiscardHandler)).Answer(ctx, router.Turn{
 		Key: "doctor-" + rand.Text(), Agent: name, Addressed: true, Reason: "direct",
 		Chat: router.Chat{Key: "doctor", Title: "gatebot doctor"},
 		Messages: []router.Message{{

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"math"
 	"net/http"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,7 +19,7 @@ import (
 const (
 	pageSize = 60
 	// searchReach is how many messages one request looks through.
-	searchReach = 5000
+	searchReach = 50_000
 )
 
 type messagePage struct {
@@ -26,95 +27,108 @@ type messagePage struct {
 	Messages []messageView `json:"messages"`
 	// Earlier is the "before" that gives the next page, or 0 at the end.
 	Earlier int64 `json:"earlier"`
-}
-
-// filters go by the gate's own verdict, so that they are of use in shadow mode.
-var filters = map[string]func(gate.Verdict) bool{
-	"":            func(gate.Verdict) bool { return true },
-	"dropped":     func(v gate.Verdict) bool { return v.Action == gate.Drop },
-	"passed":      gate.Verdict.Passed,
-	"unavailable": func(v gate.Verdict) bool { return v.Reason == gate.ReasonUnavailable },
+	// Newest is the first message that was looked at, shown or not.
+	Newest int64 `json:"newest"`
 }
 
 func (s *server) messages(r *http.Request) (any, error) {
-	query := r.URL.Query()
-	shown, known := filters[query.Get("show")]
-	if !known {
-		return nil, badRequest("show must be dropped, passed or unavailable")
-	}
-	before, err := strconv.ParseInt(cmp.Or(query.Get("before"), strconv.FormatInt(math.MaxInt64, 10)), 10, 64)
+	ctx, query := r.Context(), r.URL.Query()
+	shown, err := s.filter(ctx, query.Get("show"))
 	if err != nil {
-		return nil, badRequest("before must be a message's seq")
+		return nil, err
 	}
-	sought := fold(strings.TrimSpace(query.Get("q")))
-
-	page, seen := messagePage{Messages: []messageView{}}, 0
-	for record, err := range s.Store.Backward(r.Context(), query.Get("chat"), before, searchReach+1) {
+	before, after, err := s.bounds(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	var (
+		page    messagePage
+		records []*store.Record
+		seen    int
+		found   = holding(query.Get("q"))
+	)
+	for record, err := range s.Store.Backward(ctx, query.Get("chat"), before, after, searchReach+1) {
 		if err != nil {
 			return nil, err
 		}
-		if seen++; seen > searchReach || len(page.Messages) == pageSize {
+		if seen++; seen > searchReach || len(records) == pageSize {
 			page.Earlier = record.Seq + 1
 			break
 		}
-		if m := record.Event.Message; shown(explain.Own(record.Verdict)) && strings.Contains(fold(m.Sender.Name+" "+m.Words()), sought) {
-			page.Messages = append(page.Messages, s.viewMessage(record.Conversation, record.Entry()))
+		if page.Newest = max(page.Newest, record.Seq); shown(record) && found(record) {
+			records = append(records, record)
 		}
 	}
-	slices.Reverse(page.Messages)
-	return page, s.annotate(r.Context(), page.Messages)
+	slices.Reverse(records)
+	page.Messages, err = s.viewRecords(ctx, records)
+	return page, err
 }
 
-// fold evens out letter case, and the ё that most people type as е.
-func fold(s string) string { return strings.ReplaceAll(strings.ToLower(s), "ё", "е") }
-
-// annotate adds the owner's labels, and what became of the messages that got no answer.
-func (s *server) annotate(ctx context.Context, messages []messageView) error {
-	if len(messages) == 0 {
-		return nil
+// bounds returns the Seqs that the asked-for messages lie between.
+func (s *server) bounds(ctx context.Context, query url.Values) (before, after int64, err error) {
+	var around int64
+	for name, seq := range map[string]*int64{"before": &before, "after": &after, "around": &around} {
+		if text := query.Get(name); text != "" {
+			if *seq, err = strconv.ParseInt(text, 10, 64); err != nil {
+				return 0, 0, badRequest("%s must be a message's seq", name)
+			}
+		}
 	}
-	from, to := messages[0].Seq, messages[len(messages)-1].Seq
-	labels, labelsErr := s.Store.LabelsBetween(ctx, from, to)
-	silences, silencesErr := s.Store.Silences(ctx, from, to)
-	said := map[int64][]string{}
+	if query.Get("before") != "" {
+		return before, after, nil
+	}
+	if around > 0 {
+		before, err = s.Store.Ahead(ctx, query.Get("chat"), around, pageSize/2)
+	}
+	return cmp.Or(before, math.MaxInt64), after, err
+}
+
+// viewRecords shows records with the owner's labels, and with why a pass has no answer.
+func (s *server) viewRecords(ctx context.Context, records []*store.Record) ([]messageView, error) {
+	views := make([]messageView, len(records))
+	if len(records) == 0 {
+		return views, nil
+	}
+	seqs, since := make([]int64, len(records)), records[0].Arrived
+	for i, r := range records {
+		if seqs[i] = r.Seq; r.Arrived.Before(since) {
+			since = r.Arrived
+		}
+	}
+	labels, labelsErr := s.Store.LabelsOf(ctx, seqs)
+	silences, silencesErr := s.Store.Silences(ctx, slices.Min(seqs), slices.Max(seqs), since)
+	bySeq := map[int64][]store.Silence{}
 	for _, silence := range silences {
-		said[silence.Seq] = append(said[silence.Seq], describe(silence))
+		bySeq[silence.Seq] = append(bySeq[silence.Seq], silence)
 	}
-	for i := range messages {
-		m := &messages[i]
-		m.Label = labels[m.Seq]
-		m.Silence = strings.TrimSpace(strings.Join(append(said[m.Seq], m.Silence), " "))
+	for i, r := range records {
+		view := s.viewMessage(r.Conversation, r.Entry())
+		view.Label, view.Agent, view.Silence = labels[r.Seq].Label, labels[r.Seq].Agent, whySilent(r.Verdict, bySeq[r.Seq])
+		if r.Event.Kind == store.KindDeleted {
+			view.Marks = append(view.Marks, "deleted")
+		}
+		views[i] = view
 	}
-	return errors.Join(labelsErr, silencesErr)
+	return views, errors.Join(labelsErr, silencesErr)
 }
 
-func describe(s store.Silence) string {
+func whySilent(v gate.Verdict, silences []store.Silence) string {
+	var sentences []string
+	for _, s := range silences {
+		switch {
+		case s.Waiting:
+			sentences = append(sentences, "Waiting for "+s.Agent+".")
+		case s.Error != "":
+			sentences = append(sentences, "Agent "+s.Agent+" failed to answer: "+s.Error+".")
+		case v.Outcome == "":
+			sentences = append(sentences, "Agent "+s.Agent+" got it, and chose to say nothing.")
+		}
+	}
 	switch {
-	case s.Waiting:
-		return "Waiting for " + s.Agent + "."
-	case s.Error != "":
-		return "The turn of " + s.Agent + " failed: " + s.Error + "."
+	case !v.HeldUntil.IsZero():
+		sentences = append(sentences, "Held, so that a person can answer first.")
+	case v.Outcome == gate.Declined, v.Outcome == gate.Failed && sentences == nil:
+		sentences = append(sentences, explain.Ending(v))
 	}
-	return "Agent " + s.Agent + " got it, and chose to say nothing."
-}
-
-func (s *server) label(r *http.Request) (any, error) {
-	var body struct {
-		Label *gate.Label `json:"label"`
-	}
-	if err := readBody(r, &body); err != nil {
-		return nil, err
-	}
-	if body.Label == nil || !slices.Contains([]gate.Label{"", gate.QuickFact, gate.AgentTeam, gate.NotForBot}, *body.Label) {
-		return nil, badRequest(`label must be quick_fact, agent_team or not_for_bot, or "" to remove it`)
-	}
-	seq, err := strconv.ParseInt(r.PathValue("seq"), 10, 64)
-	if err != nil {
-		return nil, badRequest("the path must end in a message's seq")
-	}
-	err = s.Pipeline.Label(r.Context(), seq, *body.Label)
-	if errors.Is(err, store.ErrNoMessage) {
-		return nil, refusal{http.StatusNotFound, err.Error()}
-	}
-	return body, err
+	return strings.Join(sentences, " ")
 }

@@ -21,7 +21,7 @@ const (
 // A tuning is all that the slider needs, so that moving it takes no request.
 type tuning struct {
 	Model string `json:"model"`
-	// Section is the part of the config that a new threshold belongs in.
+	// Section is the part of the config that holds such a threshold.
 	Section string          `json:"section"`
 	Current measure.Outcome `json:"current"`
 	// Curve is what each place of the slider gives on the owner's labels.
@@ -54,7 +54,7 @@ func (s *server) thresholds(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	for record, err := range s.Store.Backward(ctx, conversation, math.MaxInt64, sliderReach) {
+	for record, err := range s.Store.Backward(ctx, conversation, math.MaxInt64, 0, sliderReach) {
 		if err != nil {
 			return nil, err
 		}

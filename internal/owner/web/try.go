@@ -49,11 +49,35 @@ func (s *server) try(r *http.Request) (any, error) {
 
 	m := transcript.Assistant{Names: in.Policy.Names}.Typed(body.Text)
 	m.Chat, m.ID, m.Time, m.Sender = chat, "try", now, channels.Sender{ID: "try", Name: "You"}
-	for _, e := range in.History {
-		if e.Message.Sender.ID == body.Sender {
-			m.Sender = e.Message.Sender
+	if body.Chat != "" && body.Sender != "" {
+		last, err := s.Store.LastFrom(ctx, body.Chat, body.Sender)
+		if err != nil {
+			return nil, err
+		}
+		if last != nil {
+			m.Sender = last.Event.Message.Sender
 		}
 	}
 	in.Messages = []channels.Message{m}
 	return s.viewMessage(body.Chat, &gate.Entry{Message: m, Verdict: s.Pipeline.Settings().Gate.Judge(ctx, in)}), nil
+}
+
+// sendersReach is how many recent messages the senders are listed from.
+const sendersReach = 20_000
+
+type senderView struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
+}
+
+// senders lists the people that a message can be tried from.
+func (s *server) senders(r *http.Request) (any, error) {
+	records, err := s.Store.Senders(r.Context(), r.URL.Query().Get("chat"), sendersReach)
+	people := []senderView{}
+	for _, record := range records {
+		if sender := record.Event.Message.Sender; sender.Role == channels.Person {
+			people = append(people, senderView{sender.ID, senderName(sender)})
+		}
+	}
+	return people, err
 }

@@ -24,6 +24,8 @@ type messageView struct {
 	// Verdict is nil for the assistant's own message.
 	Verdict *verdictView `json:"verdict,omitempty"`
 	Label   gate.Label   `json:"label,omitempty"`
+	// Agent is the one that the owner says should have had it.
+	Agent string `json:"agent,omitempty"`
 	// Silence says why a message that passed has no answer.
 	Silence string `json:"silence,omitempty"`
 }
@@ -34,10 +36,18 @@ type verdictView struct {
 	Agent  string      `json:"agent,omitempty"`
 	Kind   gate.Label  `json:"kind,omitempty"`
 	PReply *float64    `json:"p_reply,omitempty"`
-	// Threshold is set where it decided, unless it has since been moved past PReply.
+	// Threshold is set where it decided.
 	Threshold float64 `json:"threshold,omitempty"`
 	Why       string  `json:"why"`
 	Detail    string  `json:"detail,omitempty"`
+	// Guess says that it passed although nobody addressed the assistant.
+	Guess     bool         `json:"guess,omitempty"`
+	PickedBy  gate.Pick    `json:"picked_by,omitempty"`
+	HeldUntil time.Time    `json:"held_until,omitzero"`
+	Outcome   gate.Outcome `json:"outcome,omitempty"`
+	Hushed    bool         `json:"hushed,omitempty"`
+	// Ending is Outcome and Hushed as a sentence.
+	Ending string `json:"ending,omitempty"`
 	// Own is the gate's own verdict, where shadow mode or an owner overrode it.
 	Own *verdictView `json:"own,omitempty"`
 }
@@ -45,7 +55,7 @@ type verdictView struct {
 func (s *server) viewMessage(conversation string, e *gate.Entry) messageView {
 	m := e.Message
 	view := messageView{
-		Seq: e.Seq, Chat: conversation, Time: cmp.Or(m.Edited, m.Time, e.Arrived), Text: m.Words(),
+		Seq: e.Seq, Chat: conversation, Time: cmp.Or(m.Time, e.Arrived), Text: m.Words(),
 		Sender: senderName(m.Sender), SenderID: m.Sender.ID, Role: m.Sender.Role,
 	}
 	for _, media := range m.Media {
@@ -53,6 +63,9 @@ func (s *server) viewMessage(conversation string, e *gate.Entry) messageView {
 	}
 	if m.Forwarded {
 		view.Marks = append(view.Marks, "forwarded")
+	}
+	if m.Reaction {
+		view.Marks = append(view.Marks, "reaction")
 	}
 	if !m.Edited.IsZero() {
 		view.Marks = append(view.Marks, "edited")
@@ -72,15 +85,23 @@ func (s *server) viewMessage(conversation string, e *gate.Entry) messageView {
 func senderName(s channels.Sender) string { return cmp.Or(s.Name, s.Handle, s.ID, "someone") }
 
 func (s *server) viewVerdict(v gate.Verdict, policy gate.Policy) *verdictView {
-	view := &verdictView{Action: v.Action, Reason: v.Reason, Agent: v.Agent, Kind: v.Label(), Detail: v.Detail}
-	var limits gate.Thresholds
+	view := &verdictView{
+		Action: v.Action, Reason: v.Reason, Agent: v.Agent, Kind: v.Label(), Detail: v.Detail,
+		Guess: v.Guess(), PickedBy: v.PickedBy, HeldUntil: v.HeldUntil, Outcome: v.Outcome, Hushed: v.Hushed, Ending: explain.Ending(v),
+	}
 	if v.Scores != nil {
 		view.PReply = &v.Scores.Reply
-		// Thresholds are not stored, and today's must not be blamed for a verdict that they would not give.
-		if now := s.Pipeline.Settings().Gate.Thresholds(v.Scores.Model, policy); measure.ByThresholds(v) && reasonUnder(now, v.Scores) == v.Reason {
-			limits, view.Threshold = now, now.Reply
+	}
+	var limits gate.Thresholds
+	if measure.ByThresholds(v) {
+		// An old verdict does not hold its thresholds, and today's must not be blamed for one that they would not give.
+		if now := s.Pipeline.Settings().Gate.Thresholds(v.Scores.Model, policy); v.Limits != nil {
+			limits = v.Limits.Thresholds
+		} else if reasonUnder(now, v.Scores) == v.Reason {
+			limits = now
 		}
 	}
+	view.Threshold = limits.Reply
 	view.Why = explain.Why(v, limits)
 	if v.Shadow != nil {
 		view.Own = s.viewVerdict(*v.Shadow, policy)

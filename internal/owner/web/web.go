@@ -1,5 +1,5 @@
 // Package web is the owner's page: each chat with its verdicts, a way to
-// correct them, and what other thresholds would do. The files in static are
+// correct them, and the settings that need no editor. The files in static are
 // served as they are, and hold no data. All data comes from /api/, behind a key.
 package web
 
@@ -12,6 +12,7 @@ import (
 	"log/slog"
 	"net/http"
 	"net/url"
+	"time"
 
 	"gatebot/internal/pipeline"
 	"gatebot/internal/store"
@@ -25,6 +26,8 @@ type Config struct {
 	// Store is only read. Every change goes through Pipeline.
 	Store    *store.Reader
 	Pipeline *pipeline.Pipeline
+	// LastReload returns the last try at reloading the config, or nil.
+	LastReload func() *Reload
 	// Key opens the API. With none, nothing does.
 	Key string
 	// Host is a name that the page is reached by, besides localhost and IP addresses.
@@ -32,6 +35,13 @@ type Config struct {
 	// URL is where a browser reaches the page through a reverse proxy, or nil.
 	URL *url.URL
 	Log *slog.Logger
+}
+
+// A Reload is a try at reloading the config.
+type Reload struct {
+	At time.Time
+	// Refusal is nil if the config was taken.
+	Refusal error
 }
 
 type server struct{ Config }
@@ -50,6 +60,11 @@ func Mount(mux *http.ServeMux, c Config) {
 		"GET /api/activity":     s.activity,
 		"GET /api/thresholds":   s.thresholds,
 		"POST /api/try":         s.try,
+		"GET /api/senders":      s.senders,
+		"GET /api/review":       s.review,
+		"PUT /api/thresholds":   s.setThreshold,
+		"PUT /api/mode":         s.setMode,
+		"DELETE /api/mute":      s.unmute,
 	} {
 		mux.Handle(route, s.guard(s.requireKey(s.asJSON(answer))))
 	}

@@ -43,7 +43,8 @@ type site struct {
 	mux *http.ServeMux
 	seq int64
 	// state is what the model was last shown.
-	state any
+	state  any
+	reload *Reload
 }
 
 func (s *site) Decide(_ context.Context, req decision.Request) (decision.Result, error) {
@@ -77,7 +78,7 @@ func newSite(t *testing.T) *site {
 		p.Close(context.Background())
 		check(t, db.Close())
 	})
-	Mount(s.mux, Config{Store: db.Reader, Pipeline: p, Key: key, Host: "127.0.0.1", URL: &url.URL{Scheme: "https", Host: "gate.example:443"}, Log: log})
+	Mount(s.mux, Config{Store: db.Reader, Pipeline: p, LastReload: func() *Reload { return s.reload }, Key: key, Host: "127.0.0.1", URL: &url.URL{Scheme: "https", Host: "gate.example:443"}, Log: log})
 	return s
 }
 
@@ -90,7 +91,7 @@ func (s *site) add(chat channels.Chat, text string, v gate.Verdict) int64 {
 	}
 	s.db.Append(&store.Record{
 		Seq: s.seq, Platform: chat.Platform, Conversation: chat.Key(), Arrived: m.Time, Verdict: v,
-		Event: channels.Event{Key: m.ID, Message: &m},
+		Event: channels.Event{Key: store.MessageKey(chat, m.ID), UserID: m.Sender.ID, Message: &m},
 	})
 	return s.seq
 }
@@ -231,7 +232,8 @@ func TestPagingAndSearch(t *testing.T) {
 	s := newSite(t)
 	s.add(family, "Ёлка 100%", shadowed(scored(0.9)))
 	s.add(work, "елка", failedOpen)
-	for range searchReach {
+	const filler = 5200
+	for range filler {
 		s.add(family, "filler", scored(0))
 	}
 	found := func(query string) (seqs []int64) {
@@ -244,7 +246,7 @@ func TestPagingAndSearch(t *testing.T) {
 		}
 		return seqs
 	}
-	s.want(len(found("chat=telegram:-1")), searchReach+1)
+	s.want(len(found("chat=telegram:-1")), filler+1)
 	s.want(found("q=ЕЛКА"), []int64{1, 2})
 	s.want(found("q=%25"), []int64{1})
 	s.want(found("show=passed&chat=telegram:-1"), []int64{1})
@@ -281,7 +283,7 @@ func TestAPassWithNoAnswerSaysWhy(t *testing.T) {
 		got = append(got, m.Silence)
 	}
 	s.want(got, []string{
-		"", "Agent fast got it, and chose to say nothing.", "The turn of fast failed: status 502. Waiting for main.", "Waiting for own.",
+		"", "Agent fast got it, and chose to say nothing.", "Agent fast failed to answer: status 502. Waiting for main.", "Waiting for own.",
 	})
 }
 
@@ -306,7 +308,7 @@ func TestActivity(t *testing.T) {
 	}
 	s.add(work, "x", dropped)
 	route := "GET /api/activity?hours=24&n=3&from=" + time.Now().Add(-36*time.Hour).UTC().Format(time.RFC3339)
-	s.want(ask[[]store.Tally](s, route+"&chat=telegram:-1", ""), []store.Tally{{}, {Saved: 2, Woke: 3, FailedOpen: 2, Shadow: 2}, {}})
+	s.want(ask[[]store.Tally](s, route+"&chat=telegram:-1", ""), []store.Tally{{}, {Calls: 3, Saved: 2, Woke: 3, FailedOpen: 2, Shadow: 2, WouldWake: 2}, {}})
 	s.want(ask[[]store.Tally](s, route, "")[1].Saved, 3)
 }
 
