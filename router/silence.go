@@ -2,6 +2,7 @@ package router
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"gatebot/internal/platform/markdown"
@@ -20,6 +21,8 @@ var (
 		`|(?i:\[SILENT\])|SILENT|NO REPLY|No response from OpenClaw))+` + dressing + `$`)
 	marker = regexp.MustCompile(`(?m)[*_(\[<]*(?:` + markers + `|(?i:\[SILENT\])|^NO REPLY$)[*_)\]>]*`)
 
+	markerParts = []string{"_REPLY", "NO REPLY", "NOTHING", "HEARTBEAT", "_SKIP", "[SILENT]"}
+
 	sentenceEnds   = regexp.MustCompile(`(?:^|\n|[.!?…)\p{So}\x{FE0F}][*_"»”]*)[ \t]*$`)
 	sentenceStarts = regexp.MustCompile(`^[.!]?[ \t]*(?:$|\r?\n)|^[.!:,]?[ \t]*(?:[-–—][ \t]+)?[*_]*[\p{Lu}\p{So}\d]|^[.!:][ \t]+`)
 	lineEnds       = regexp.MustCompile(`^[ \t]*(?:$|\r?\n)`)
@@ -35,6 +38,11 @@ var (
 func withoutMarkers(answer string) string {
 	if onlyMarkers.MatchString(answer) {
 		return ""
+	}
+	// The pattern would take seconds over a large picture.
+	upper := strings.ToUpper(answer)
+	if !slices.ContainsFunc(markerParts, func(part string) bool { return strings.Contains(upper, part) }) {
+		return answer
 	}
 	var kept strings.Builder
 	code, pos := markdown.FindCode(answer), 0

@@ -131,11 +131,8 @@ func restError(err error) error {
 	if err != nil && strings.HasPrefix(err.Error(), "Exceeded Max retries") {
 		return &apiError{status: http.StatusBadGateway}
 	}
-	return withoutURL(err)
+	return httpx.Cause(err)
 }
-
-// withoutURL drops the address from a transport error, as it may be a signed link.
-func withoutURL(err error) error { return httpx.Cause(err) }
 
 // backoff doubles from about 0.2 s to about 25 s.
 func backoff(failures int) time.Duration {

@@ -2,6 +2,7 @@ package markdown
 
 import (
 	"bytes"
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -36,6 +37,13 @@ func (emphasisParser) Parse(_ ast.Node, r text.Reader, pc parser.Context) ast.No
 	}
 	before, run, after := r.PrecendingCharacter(), string(line[:n]), line[n:]
 	d := parser.NewDelimiter(canOpen(before, run, after), canClose(before, run, after), n, c, sign(c))
+	near := r.Source()[max(0, segment.Start-40):segment.Start]
+	switch next, _ := utf8.DecodeRune(after); {
+	case run == "*" && unicode.IsDigit(next) && endsInNumber.Match(near): // 2 *3
+		d.CanOpen = false
+	case run == "**" && unicode.IsLetter(next) && boldWord.Match(near): // **5**kg
+		d.CanClose = true
+	}
 	if n > 3 || n != 2 && (c == '~' || c == '|') {
 		d.CanOpen, d.CanClose = false, false
 	}
@@ -44,6 +52,11 @@ func (emphasisParser) Parse(_ ast.Node, r text.Reader, pc parser.Context) ast.No
 	pc.PushDelimiter(d)
 	return d
 }
+
+var (
+	endsInNumber = regexp.MustCompile(`\d $`)
+	boldWord     = regexp.MustCompile(`(^|\s)\*\*[\pL\d]+$`)
+)
 
 func canOpen(before rune, run string, after []byte) bool {
 	next, _ := utf8.DecodeRune(after)

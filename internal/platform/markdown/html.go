@@ -29,8 +29,8 @@ func (w *writer) tag(raw string, pos int) {
 		return
 	}
 	closes, name := parts[1] != "", strings.ToLower(parts[2])
-	before, after := bytes.ToLower(w.source[:pos]), bytes.ToLower(w.source[pos+len(raw):])
-	paired := closes && bytes.Contains(before, []byte("<"+name)) || !closes && bytes.Contains(after, []byte("</"+name))
+	before, after := w.source[:pos], w.source[pos+len(raw):]
+	paired := closes && bytes.Contains(before, []byte("<"+parts[2])) || !closes && bytes.Contains(after, []byte("</"+parts[2]))
 	isBlock := slices.Contains(blockTags, name)
 	// Its partner may be in another message.
 	atLineEdge := isBlock && (pos == 0 || bytes.HasSuffix(before, []byte("\n")) || bytes.HasSuffix(before, []byte(">")) ||

@@ -155,7 +155,7 @@ func TestLongHistoryDoesNotFailLaterQuestions(t *testing.T) {
 		fmt.Fprint(rw, `{"choices":[{"message":{"content":"Paris."}}]}`)
 	})
 	for range 5 {
-		w.say(boris, "@lera "+strings.Repeat("and so on ", 390))
+		w.say(rig.OtherBot, strings.Repeat("and so on ", 390))
 	}
 	wantEqual(t, "the answer", w.answerTo(w.say(lera, rig.Tag+" capital of France?")).Text, "Paris.")
 }

@@ -13,7 +13,7 @@ func words(posts ...string) string {
 func TestContentThatLooksLikeMarkupIsKept(t *testing.T) {
 	onPlatforms(t, func(t *testing.T, post poster) {
 		for _, answer := range []string{
-			"The box holds 3*4*5 = 60 litres.", "2**3**2 and 2 ** 3 ** 2", "(a+b)*(c+d)*(e+f)", "x²*y²*z", "5~10 or 20~30, ~5 km",
+			"The box holds 3*4*5 = 60 litres.", "2**3**2 and 2 ** 3 ** 2", "(a+b)*(c+d)*(e+f)", "x²*y²*z", "2 *3* 4", "5~10 or 20~30, ~5 km",
 			"Edit __init__.py, then __main__ and _config_.yml", "имя_файла_тут", "SELECT COUNT(*), t.*, u.* FROM t", `Use "*" or "*".`,
 			"rm *.tar.* and *.* in **/node_modules/** or src/**/*.go", "f(*args, **kwargs)", "a || b || c, a||b||c",
 			`C:\Users\_lera\.ssh\*.pub`, `C:\Program Files\_old\`, `\\nas\Фото\#1`, `^\d+\.\d*$`, `¯\_(ツ)_/¯`, `\(x^2\)`,
@@ -31,8 +31,9 @@ func TestContentThatLooksLikeMarkupIsKept(t *testing.T) {
 func TestMarkupIsNotShown(t *testing.T) {
 	onPlatforms(t, func(t *testing.T, post poster) {
 		for answer, want := range map[string]string{
-			"**3*4** is *twelve*, **yes**/**no**, ***so*** ~~not~~ ||it||": "3*4 is twelve, yes/no, so not it",
-			"**/start**, **Note:** «**да**», 这是**重点**内容, **(1)**.":         "/start, Note: «да», 这是重点内容, (1).",
+			"**3*4** is *twelve*, **yes**/**no**, ***so*** ~~not~~ ||it||":    "3*4 is twelve, yes/no, so not it",
+			"**/start**, **Note:** «**да**», 这是**重点**内容, **(1)**.":            "/start, Note: «да», 这是重点内容, (1).",
+			"**5**kg, **Москв**е":                                             "5kg, Москве",
 			`3\*4\*5 snake\_case \$5`:                                         "3*4*5 snake_case $5",
 			"| cmd | n |\n|--|--|\n| `cat a | wc -l` | 1 | extra |":           "cmd | n cat a | wc -l | 1 | extra",
 			"cmd | n\n-|-\n`a \\| b` | one<br>two":                            "cmd | n a | b | one; two",

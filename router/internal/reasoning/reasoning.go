@@ -22,7 +22,7 @@ const (
 )
 
 var (
-	tag = regexp.MustCompile(`(?i)(` + openers + `)|` + closers)
+	tag = regexp.MustCompile(`(?i)^(?:(` + openers + `)|` + closers + `)`)
 	// wrapped is how some models mark the answer that follows their reasoning.
 	wrapped = regexp.MustCompile(`(?s)^\s*<(?:final|answer|\|begin_of_solution\||\|START_RESPONSE\|)>(.*?)` +
 		`(?:<(?:/final|/answer|\|end_of_solution\||\|END_RESPONSE\|)>\s*)?$`)
@@ -40,10 +40,9 @@ func Strip(text string) (string, error) {
 	pos, opened := 0, false
 	// Reasoning may leave a code fence open, so code is sought only after the first block.
 	code, codeFrom := markdown.FindCode(text), 0
-	tags := tag.FindAllStringSubmatchIndex(text, -1)
 	spokenOf := false
-	for _, at := range tags {
-		start, end, opens := at[0], at[1], at[2] >= 0
+	for _, found := range findTags(text) {
+		start, end, opens := found.start, found.end, found.opens
 		before, after := text[pos:start], text[end:]
 		switch {
 		case opened && (opens || strings.HasSuffix(before, "`") && strings.HasPrefix(after, "`")):
@@ -74,6 +73,26 @@ func Strip(text string) (string, error) {
 		return inner[1], nil
 	}
 	return strings.TrimSuffix(answer.String(), "<|return|>"), nil
+}
+
+type place struct {
+	start, end int
+	opens      bool
+}
+
+// findTags looks only where a tag could start, as text may hold megabytes of a picture.
+func findTags(text string) []place {
+	const longest = 200
+	var tags []place
+	for i, c := range text {
+		if c != '<' && c != '[' && c != '◁' || len(tags) > 0 && i < tags[len(tags)-1].end {
+			continue
+		}
+		if at := tag.FindStringSubmatchIndex(text[i:min(len(text), i+longest)]); at != nil {
+			tags = append(tags, place{i, i + at[1], at[2] >= 0})
+		}
+	}
+	return tags
 }
 
 // isSubject reports whether the tag between before and after is a word of a sentence.
