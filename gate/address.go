@@ -19,9 +19,12 @@ type naming struct {
 func (t *trial) readNames() naming {
 	var n naming
 	for _, agent := range t.Policy.Specialists {
-		if address := t.addresses(t.Policy.Agents[agent].Names); address > n.address && address >= phrase.Likely {
+		if address := t.addresses(t.Policy.Agents[agent].Names); address > n.address {
 			n = naming{address, agent}
 		}
+	}
+	if n.address < phrase.Likely {
+		n.agent = ""
 	}
 	n.address = max(n.address, t.addresses(t.Policy.Names))
 	return n
@@ -54,6 +57,9 @@ func (t *trial) addressed() bool {
 	return m.Chat.Private || m.Ephemeral || m.Tagged || ownCommand || t.naming.address == phrase.Addressed ||
 		t.repliesToAssistant() && !t.callsPerson(t.quotedText()) || t.matches(t.Policy.Always)
 }
+
+// isRemark reports whether the message speaks of the assistant, and not to it.
+func (t *trial) isRemark() bool { return t.naming.address == phrase.SpokenOf }
 
 func (t *trial) repliesToAssistant() bool {
 	q := t.message.ReplyTo

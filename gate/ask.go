@@ -44,6 +44,10 @@ func (t *trial) scene() *scene.Scene {
 	for i, e := range t.History {
 		earlier[i] = &e.Message
 	}
+	// Models take the assistant's name for a call, so a remark on it is judged as if on anyone.
+	if t.isRemark() {
+		return scene.New(t.message, earlier, nil)
+	}
 	return scene.New(t.message, earlier, t.allNames())
 }
 
@@ -51,7 +55,7 @@ func (t *trial) scene() *scene.Scene {
 func (t *trial) withAnswer(v Verdict) Verdict {
 	if v.Scores = t.scores; v.Scores != nil {
 		v.Limits = cmp.Or(v.Limits, &Limits{})
-		v.Limits.Thresholds = t.thresholds()
+		v.Limits.Thresholds, v.Limits.Remark = t.thresholds(), t.isRemark()
 		if v.Scores.Subject != "" {
 			v.Limits.Subject = t.subjectThreshold()
 		}
@@ -62,8 +66,17 @@ func (t *trial) withAnswer(v Verdict) Verdict {
 	return v
 }
 
-// thresholds returns those of the model that answered.
-func (t *trial) thresholds() Thresholds { return t.gate.Thresholds(t.scores.Model, t.Policy) }
+// remarkThreshold is the least P(needs a reply) at which a remark about the assistant passes.
+const remarkThreshold = 0.7
+
+// thresholds returns those of the model that answered, for this message.
+func (t *trial) thresholds() Thresholds {
+	limits := t.gate.Thresholds(t.scores.Model, t.Policy)
+	if t.isRemark() {
+		limits.Reply = max(limits.Reply, remarkThreshold)
+	}
+	return limits
+}
 
 // score asks one model, about the subjects too if there are any and it reads them.
 func (g *Gate) score(ctx context.Context, name string, state *scene.Scene, subjects []decision.Option, timeout time.Duration) (*Scores, *decision.Unavailable) {

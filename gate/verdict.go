@@ -69,6 +69,8 @@ type Limits struct {
 	Thresholds Thresholds `json:"thresholds,omitzero"`
 	// Subject is the probability from which a subject fitted.
 	Subject float64 `json:"subject,omitempty"`
+	// Remark says that the message speaks of the assistant, which raises Thresholds.Reply.
+	Remark bool `json:"remark,omitempty"`
 	// Lowered says why the message needed less than Thresholds.Reply to pass.
 	Lowered Lowering `json:"lowered,omitempty"`
 

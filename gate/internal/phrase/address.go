@@ -84,7 +84,7 @@ func (m mention) addressSetOff() Address {
 	rest := m.after[len(aside):]
 	switch {
 	case m.name.pause != comma:
-	case aside.only(adverb) && rest.skip(adverb|object).at(0).is(behaves): // "Марвин, кстати, говорит …"
+	case aside.only(adverb) && len(rest) > 0 && !rest.asks() && isPredicate(rest): // "Марвин, кстати, говорит …"
 		return SpokenOf
 	case len(lead) == 0 && !opens(m.before) && m.after.at(0).is(finite) && !m.after.asks(): // "our bot, Marvin, says …"
 		return Unclear
@@ -104,18 +104,24 @@ func (m mention) addressInside() Address {
 		return Unclear
 	case previous.is(greeting), !previous.is(preposition|takesPerson) && speaksToListener(tail):
 		return Addressed
-	case tail.only(please | interjection | courtesy | filler):
+	case tail.only(please | interjection | courtesy | filler), opensClause(tail) && !isRequest(tail):
 		return m.addressAtEnd()
-	case isPredicate(m.after), previous.is(preposition | takesPerson | determiner | auxiliary), previous.is(wh) && !previous.russian():
+	case isPredicate(m.after), previous.is(preposition | takesPerson | determiner | auxiliary), previous.is(wh) && !previous.russian(),
+		previous.text == "or" || previous.text == "или":
 		return SpokenOf
 	case isRequest(m.after) && !(previous.is(subordinator) && previous.russian()):
 		return Addressed
-	case previous.is(subordinator | wh | thing), !previous.russian() && previous.is(verb|imperative|finite):
+	case previous.is(subordinator | wh | thing), !previous.russian() && (previous.is(verb|imperative|finite) || tail[0].is(particle)):
 		return SpokenOf
-	case previous.is(courtesy), lead.has(you|youVerb|please) && isRequest(lead), previous.russian() && lead.has(request):
-		return Likely
+	case previous.is(particle), tail.has(finite | behaves):
+		return Unclear
 	}
-	return Unclear
+	return Likely
+}
+
+// opensClause finds a new sentence that was typed with no pause before it.
+func opensClause(ws words) bool {
+	return ws[0].is(subject) || slices.Contains([]string{"but", "its", "а", "но"}, ws[0].text)
 }
 
 // addressAtEnd reads a name that closes its clause with no comma before it.
@@ -129,12 +135,10 @@ func (m mention) addressAtEnd() Address {
 		return Likely
 	case isRequest(lead) && len(lead) > 1, previous.is(courtesy) && isRequest(m.after):
 		return Addressed
-	case earlier.is(modal) && !earlier.is(negated) || earlier.text == "to" && !previous.is(you): // after a verb: "we should rename marvin"
+	case previous.text == "on", previous.text == "in", earlier.is(modal) && !earlier.is(negated): // "we should rename marvin"
 		return Unclear
-	case lead.has(you | youVerb | courtesy | opinion | imperative | need | subject | object), m.name.pause == questionMark, isRequest(m.after):
-		return Likely
 	}
-	return Unclear
+	return Likely
 }
 
 // endsItsSentence reports whether the words before a closing name are not whole without it.
@@ -151,13 +155,13 @@ func (m mention) endsItsSentence() bool {
 		stranded := lead.has(thing) && !lead.has(you) || previous.text == "like" && !earlier.is(you|subject) || earlier.text == "up"
 		return !stranded
 	case previous.russian() && previous.is(finite):
-		return previous.is(behaves) || !isRequest(lead)
+		return !lead.has(subject|you) && (previous.is(behaves) || !isRequest(lead))
 	case previous.russian() && previous.is(wh|thing|object):
-		return short && !lead.has(youVerb|imperative)
-	case previous.is(takesPerson): // but "what should we get marvin"
-		return !earlier.is(subject) || !lead.has(wh)
+		return short && lead.has(wh|thing) && !lead.has(youVerb|imperative)
+	case previous.is(takesPerson | subordinator): // but "what should we get marvin"
+		return !earlier.is(subject|you) || !lead.has(wh)
 	}
-	return previous.is(preposition|determiner|subordinator) || previous.endsIn("ing") && !previous.is(notVerb|courtesy) && !lead.has(wh|be)
+	return previous.is(preposition|determiner) || previous.endsIn("ing") && !previous.is(notVerb|courtesy) && !lead.has(wh|be)
 }
 
 // AddressesPerson says how surely text opens or closes by calling one of the

@@ -61,7 +61,7 @@ func isPredicate(ws words) bool {
 	case first.endsIn("ed"), first.endsIn("ing"):
 		return plain || second.is(object|determiner|thing) && !asks
 	case first.endsIn("s"):
-		return second.is(object | determiner | thing)
+		return second.is(object|determiner|thing) || len(rest) < len(clause) && plain
 	}
 	return plain && (clause.has(remark) || len(clause) <= 4 && first.is(preposition))
 }
@@ -94,7 +94,7 @@ func isStatement(aux word, rest words, asks bool) bool {
 	case aux.is(do):
 		return next.is(verb|imperative) || !rest[1:].has(verb|imperative)
 	}
-	return true
+	return !rest[1:].has(finite) // "has a point", but "has the match started"
 }
 
 // isRussianPredicate looks for a verb in the third person whose subject is the
@@ -112,14 +112,14 @@ func isRussianPredicate(ws words) bool {
 			return next.is(behaves) && len(clause) == i+2 && next.text != "значит"
 		case w.is(you) && !w.is(object), w.is(youVerb | imperative | subject | need | please | kin), previous.text == "у" && w.text == "меня":
 			return false
-		case next.text == "ли":
+		case next.text == "ли", w.is(finite) && next.is(finite): // the first is a noun
 			return false
 		case w.is(behaves):
 			return adjacent || plain && !clause[i:].has(wh|preposition)
 		case w.is(finite) && adjacent:
 			return plain && !next.is(wh) || len(ws) == i+1
 		case w.is(finite): // only whom it was done for shows who did it: "мне сочинение написал"
-			return plain && clause[:i].has(object|determiner)
+			return plain && clause[0].text != "у" && clause[:i].has(object|determiner)
 		case w.is(opinion):
 			return plain && !clause.has(you|infinitive) && (adjacent || i == len(clause)-1)
 		case (w.text == "может" || w.text == "будет") && adjacent && clause[i:].has(infinitive):
@@ -128,7 +128,7 @@ func isRussianPredicate(ws words) bool {
 		adjacent = adjacent && (w.is(adverb|object|preposition|thing|determiner) || previous.is(preposition))
 	}
 	first, second := clause[0], clause.at(1)
-	return plain && (clause.has(remark) || first.is(thing) && second.text != "не" || first.text == "у" && second.text == "нас" && len(clause) <= 4)
+	return plain && (clause.has(remark) || first.is(thing) && second.text != "не" || first.text == "у" && second.text == "нас" && len(clause.without(adverb)) <= 3)
 }
 
 // asksHow finds a question word with an infinitive after it: "что делать".
