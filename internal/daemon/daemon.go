@@ -77,6 +77,7 @@ func Run(ctx context.Context, cfg *config.Config, reloader Reloader, log *slog.L
 	d.mountStatus()
 	d.mountWeb()
 	d.mountProxies()
+	d.mountAPI()
 	defer d.mountCommands()()
 	server := d.serve(listener)
 	d.announce(cfg)
@@ -84,7 +85,7 @@ func Run(ctx context.Context, cfg *config.Config, reloader Reloader, log *slog.L
 	var background sync.WaitGroup
 	background.Go(func() { d.reloadOnSignals(ctx) })
 
-	err = d.receive(ctx)
+	err = d.receiveAll(ctx)
 
 	stop()
 	log.Info("stopping")
@@ -119,6 +120,9 @@ func (d *Daemon) openPlatforms() (map[string]channels.Channel, error) {
 			p.ready = make(chan struct{})
 			d.platforms, byName[p.name] = append(d.platforms, p), p.channel
 		}
+	}
+	if d.config.APIKey != "" {
+		byName[config.API] = pipeline.NewCallers()
 	}
 	return byName, nil
 }

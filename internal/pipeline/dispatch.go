@@ -23,6 +23,9 @@ func (pl *platform) dispatch(records []*store.Record, corrected *store.Record) {
 		}
 		r.State = store.Done
 		overtook := pl.decided(r)
+		if pl.callers() != nil {
+			continue // the answer is the delivery
+		}
 		if corrected != nil {
 			deliveries = append(deliveries, &store.Delivery{Agent: corrected.Verdict.Agent, Record: corrected, Wake: true, Carrier: r, Overtook: overtook})
 		} else if left := pl.env.Histories.Left(r); left != nil {
@@ -45,10 +48,18 @@ func (pl *platform) dispatch(records []*store.Record, corrected *store.Record) {
 	for _, d := range deliveries {
 		pl.outlet(d.Agent).Add(d)
 	}
+	if pl.callers() != nil {
+		for _, r := range records {
+			pl.answer(r)
+		}
+	}
 }
 
 // decided takes a record off the undecided, and returns how many came before it.
 func (pl *platform) decided(r *store.Record) (earlier int) {
+	if pl.callers() != nil && r.State == store.Unjudged { // it was erased
+		pl.abandon(r)
+	}
 	earlier, _ = slices.BinarySearch(pl.undecided, r.Seq)
 	pl.undecided = slices.Delete(pl.undecided, earlier, earlier+1)
 	return earlier
