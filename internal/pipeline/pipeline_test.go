@@ -185,9 +185,9 @@ func TestVoiceNotes(t *testing.T) {
 		settings := c.Settings()
 		settings.Transcriber = ear{}
 		c.Reload(settings)
-		note := with(channels.Media{Kind: channels.Voice})
+		note := with(channels.Media{Kind: channels.Voice, Ref: "note"})
 		c.say("lera", "@bot", note, editOf(c.say("lera", "", note)))
-		c.say("boris", "too long", with(channels.Media{Kind: channels.Voice, Size: 1 << 30}))
+		c.say("boris", "too long", with(channels.Media{Kind: channels.Voice, Ref: "note", Size: 1 << 30}))
 		turns := c.wantTurns("main at 0s: @bot", "main at 0s: too long")
 		if got, down := turns[0].Messages[0].Transcript, c.Status().Down; got != "buy milk" || down != nil {
 			c.t.Errorf("the edited note says %q, and %v is down", got, down)

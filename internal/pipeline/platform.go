@@ -77,7 +77,11 @@ func (pl *platform) serve(ctx context.Context, identified func(channels.Identity
 	}
 	close(pl.ready)
 	env.Store.SaveIdentity(pl.name, pl.identity)
-	env.Log.Info("listening", "platform", pl.name, "as", "@"+pl.identity.Handle)
+	fields := []any{"platform", pl.name}
+	if handle := pl.identity.Handle; handle != "" {
+		fields = append(fields, "as", "@"+handle)
+	}
+	env.Log.Info("listening", fields...)
 	return env.Channel.Receive(ctx, pl.account.Cursor, pl.accept)
 }
 

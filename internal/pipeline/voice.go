@@ -15,7 +15,7 @@ const noTranscript decision.Cause = "transcription"
 // transcribe fills in what a person's voice note says, or says why it could not.
 func (pl *platform) transcribe(ctx context.Context, settings Settings, seq int64, m *channels.Message) *decision.Unavailable {
 	i := slices.IndexFunc(m.Media, func(media channels.Media) bool { return media.Kind == channels.Voice })
-	if i < 0 || settings.Transcriber == nil || m.Transcript != "" || m.Sender.Role != channels.Person || !m.Edited.IsZero() {
+	if i < 0 || m.Media[i].Ref == "" || settings.Transcriber == nil || m.Transcript != "" || m.Sender.Role != channels.Person || !m.Edited.IsZero() {
 		return nil
 	}
 	if size := m.Media[i].Size; size > settings.Config.Transcribe.MaxBytes {

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"iter"
 	"math"
+	"net/url"
+	"strings"
 	"time"
 
 	"gatebot/channels"
@@ -49,7 +51,9 @@ func (r *Record) Entry() *gate.Entry {
 
 // MessageKey is the Event.Key under which a message is kept, so that a reply or
 // an edit can find it.
-func MessageKey(chat channels.Chat, id string) string { return "#" + chat.ID + "/" + id }
+func MessageKey(chat channels.Chat, id string) string {
+	return "#" + chat.ID + "/" + url.PathEscape(id) // in the verdict API, both may hold a "/"
+}
 
 // EntryRecord returns an entry of a conversation's history as a record.
 func EntryRecord(conversation string, e *gate.Entry) *Record {
@@ -165,7 +169,7 @@ func (r *Reader) Messages(ctx context.Context) iter.Seq2[*Record, error] {
 // Uninvited returns when the model alone let a message through in a chat or
 // its topics, since a time.
 func (r *Reader) Uninvited(ctx context.Context, chat string, since time.Time) ([]time.Time, error) {
-	return all(ctx, r, scanTime, "SELECT arrived FROM events WHERE "+inChat+` AND arrived > ?2
+	return all(ctx, r, scanTime, "SELECT arrived FROM events WHERE "+inChat(chat)+` AND arrived > ?2
 		AND coalesce(verdict ->> '$.shadow.reason', verdict ->> 'reason') = 'needs-reply'
 		AND coalesce(verdict ->> '$.shadow.joined', verdict ->> 'joined') IS NULL`, chat, since.UnixNano())
 }
@@ -185,10 +189,18 @@ const (
 	recordColumns = "seq, platform, key, kind, conversation, user, arrived, state, agent, through, verdict, message"
 	selectRaw     = "SELECT " + recordColumns + ", raw FROM events"
 	selectLean    = "SELECT " + recordColumns + ", NULL FROM events"
-
-	// inChat matches the conversation ?1 and its topics. "0" is the character after "/".
-	inChat = "(conversation = ?1 OR conversation > ?1 || '/' AND conversation < ?1 || '0')"
 )
+
+// hasTopics reports whether "<chat>/…" is a topic of a chat. In the verdict API it is another chat.
+func hasTopics(chat string) bool { return !strings.HasPrefix(chat, "api:") }
+
+// inChat returns the condition that matches a chat, given as ?1, and its topics.
+func inChat(chat string) string {
+	if !hasTopics(chat) {
+		return "conversation = ?1"
+	}
+	return "(conversation = ?1 OR conversation > ?1 || '/' AND conversation < ?1 || '0')" // "0" comes after "/"
+}
 
 func scanRecord(rows *sql.Rows) (*Record, error) {
 	var (

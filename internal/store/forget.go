@@ -49,10 +49,12 @@ func (s *Store) PlanErasure(ctx context.Context, subject Subject) (*Erasure, err
 
 // Apply returns what is left of a record: itself, a copy without a quote, or nil.
 func (e *Erasure) Apply(r *Record) *Record {
-	inChat := func(chat string) bool { return r.Conversation == chat || strings.HasPrefix(r.Conversation, chat+"/") }
+	covers := func(chat string) bool {
+		return r.Conversation == chat || hasTopics(chat) && strings.HasPrefix(r.Conversation, chat+"/")
+	}
 	switch m := r.Event.Message; {
 	case r.Seq > e.through:
-	case slices.ContainsFunc(e.chats, inChat):
+	case slices.ContainsFunc(e.chats, covers):
 		return nil
 	case e.user == "" || r.Platform != e.platform:
 	case r.Event.UserID == e.user:
@@ -87,11 +89,11 @@ func (s *Store) Erase(ctx context.Context, e *Erasure) (events int64, err error)
 }
 
 func (s *Store) eraseChat(ctx context.Context, chat string, through int64) (events int64, err error) {
-	if events, err = s.deleteRows(ctx, "events", inChat+" AND seq <= ?2", chat, through); err == nil {
-		_, err = s.deleteRows(ctx, "turns", inChat+" AND through <= ?2", chat, through)
+	if events, err = s.deleteRows(ctx, "events", inChat(chat)+" AND seq <= ?2", chat, through); err == nil {
+		_, err = s.deleteRows(ctx, "turns", inChat(chat)+" AND through <= ?2", chat, through)
 	}
 	if err == nil {
-		_, err = s.deleteRows(ctx, "labels", inChat, chat)
+		_, err = s.deleteRows(ctx, "labels", inChat(chat), chat)
 	}
 	return events, err
 }
