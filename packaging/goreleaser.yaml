@@ -44,6 +44,8 @@ archives:
       - docs
       - examples
       - { src: packaging/completions, dst: completions }
+      - packaging/openclaw-plugin/*.json
+      - packaging/openclaw-plugin/src
 
 nfpms:
   - ids: [amd64, arm64]
@@ -65,6 +67,8 @@ nfpms:
       - { src: config.toml.example, dst: /usr/share/doc/gatebot/config.toml.example }
       - { src: docs, dst: /usr/share/doc/gatebot/docs, type: tree }
       - { src: examples, dst: /usr/share/doc/gatebot/examples, type: tree }
+      - { src: packaging/openclaw-plugin/*.json, dst: /usr/share/gatebot/openclaw-plugin/ }
+      - { src: packaging/openclaw-plugin/src, dst: /usr/share/gatebot/openclaw-plugin/src, type: tree }
       - { src: packaging/completions/gatebot.bash, dst: /usr/share/bash-completion/completions/gatebot }
       - { src: packaging/completions/gatebot.zsh, dst: /usr/share/zsh/vendor-completions/_gatebot }
       - { src: packaging/completions/gatebot.fish, dst: /usr/share/fish/vendor_completions.d/gatebot.fish }
