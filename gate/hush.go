@@ -33,8 +33,8 @@ func (t *trial) hush() (Verdict, bool) {
 	if !t.canHush() || t.isForward() || t.message.Command != nil || !t.soonAfterAssistant() {
 		return Verdict{}, false
 	}
-	hush := phrase.Hushes(t.message.Words(), append(t.allNames(), t.ownTags()...), t.History.members())
-	if hush == phrase.NoHush || hush < t.hushNeeded() {
+	text, names, needed := t.message.Words(), append(t.allNames(), t.ownTags()...), t.hushNeeded()
+	if needed == phrase.Named && !phrase.MayName(text, names) || phrase.Hushes(text, names, t.History.members()) < needed {
 		return Verdict{}, false
 	}
 	return t.hushed(), true

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"gatebot/gate"
 	"gatebot/internal/offline/replay"
 	"gatebot/internal/offline/transcript"
 )
@@ -89,7 +90,11 @@ func sheetFormat(w io.Writer, separator rune) (replayFormat, error) {
 		if v.Scores != nil {
 			percent = strconv.FormatFloat(100*v.Scores.Reply, 'f', 0, 64)
 		}
-		return sheet.Write(step.Message, string(v.Action), string(v.Reason), v.Agent, percent, string(v.Label()))
+		var label gate.Label
+		if step.Agent != "" && step.Label != "" { // the owner's own word on the route
+			v.Agent, label = step.Agent, step.Label
+		}
+		return sheet.WriteLabelled(step.Message, label, string(v.Action), string(v.Reason), v.Agent, percent, string(v.Label()))
 	}
 	return replayFormat{write, sheet.Flush}, err
 }

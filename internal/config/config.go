@@ -170,13 +170,3 @@ func (c *Config) Proxied() []string {
 	slices.Sort(names)
 	return names
 }
-
-// Proxy returns the name of the proxy agent, or "" if there is none.
-func (c *Config) Proxy() string {
-	for name, a := range c.Agents {
-		if a.Kind == KindProxy {
-			return name
-		}
-	}
-	return ""
-}

@@ -14,7 +14,7 @@ func TestATokenAloneServesTheProxy(t *testing.T) {
 
 	t.Setenv("TELEGRAM_BOT_TOKEN", token+"\r")
 	c := mustLoad(t, "")
-	if p := c.Policy(telegramChat("-1", "")); c.CheckRun() != nil || c.Proxy() != "main" || !p.Allowed || p.Default != "main" {
+	if p := c.Policy(telegramChat("-1", "")); c.CheckRun() != nil || c.Agents["main"].Kind != KindProxy || !p.Allowed || p.Default != "main" {
 		t.Errorf("got %+v and %v", p, c.CheckRun())
 	}
 	equal(t, "telegram", c.Telegram, Platform{token, "https://api.telegram.org"})

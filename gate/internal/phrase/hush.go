@@ -71,6 +71,12 @@ func Hushes(text string, names, members []string) Hush {
 	return found
 }
 
+// MayName is a quick test that every Named hush passes.
+func MayName(text string, names []string) bool {
+	folded := fold(text)
+	return strings.Contains(folded, "bot") || strings.Contains(folded, "бот") || mayHold(text, names)
+}
+
 var quietSigns = strings.NewReplacer("🤫", " shh, ", "🤐", " shh, ", "🔇", " shh, ")
 
 func laughs(text string) bool {

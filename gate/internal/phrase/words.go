@@ -123,7 +123,7 @@ func split(text string) words {
 	var tag, quoted, afterWord bool
 	for text = fold(text); text != ""; {
 		if size := wordLen(text); size > 0 {
-			w := word{text: strings.TrimSuffix(apostrophes.Replace(text[:size]), "-ка"), tag: tag, quoted: quoted}
+			w := word{text: strings.TrimSuffix(withoutApostrophes(text[:size]), "-ка"), tag: tag, quoted: quoted}
 			w.class = classOf(w)
 			ws, text, tag, afterWord = append(ws, w), text[size:], false, true
 			continue
@@ -140,7 +140,9 @@ func split(text string) words {
 	return ws
 }
 
-var apostrophes = strings.NewReplacer("'", "", "’", "")
+func withoutApostrophes(s string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(s, "'", ""), "’", "")
+}
 
 // wordLen returns the length in bytes of the word that opens text. A word does
 // not end inside "Jarvis's", "jarvis.example" or "Ася-то".
