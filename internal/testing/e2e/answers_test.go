@@ -120,7 +120,7 @@ func TestALongOpeningFenceIsPostedWithItsCode(t *testing.T) {
 	onPlatforms(t, func(w *world) {
 		w.start()
 		w.main.Answer(func(rig.Wake) string {
-			return "```" + strings.Repeat("a", 4083) + "\n" + strings.Repeat("x\n", 2000) + "end\n```"
+			return "```" + strings.Repeat("a", map[string]int{"telegram": 4083, "discord": 1987}[w.Name()]) + "\n" + strings.Repeat("x\n", 2000) + "end\n```"
 		})
 		w.say(lera, rig.Tag+" code")
 		last := w.waitSent("the last post", func(m rig.Sent) bool {
