@@ -47,8 +47,9 @@ func NewGuesses(feed Feed, platform Platform, log *slog.Logger) *Guesses {
 type served struct {
 	chat channels.Chat
 	time time.Time
-	// answered says that a post was taken for the answer to this very request.
-	answered bool
+	// answered says that a post was taken for the answer to this very request, and
+	// failed that one said that its turn had failed.
+	answered, failed bool
 }
 
 func messageKey(chat channels.Chat, id string) string { return chat.ID + ":" + id }
@@ -84,7 +85,8 @@ func (g *Guesses) Served(item Item) {
 	}
 	key := messageKey(m.Chat, m.ID)
 	s, _ := g.served.Get(key)
-	g.served.Put(key, served{m.Chat, time.Now(), s.answered})
+	s.chat, s.time = m.Chat, time.Now()
+	g.served.Put(key, s)
 }
 
 // requests lists a conversation's requests, oldest first, and gives the index of
@@ -103,7 +105,8 @@ func (g *Guesses) requests(chat channels.Chat, id string) (all []request, named 
 		if s, ok := g.served.Get(messageKey(chat, r.ID)); ok {
 			r.Time = s.time
 			if r.Guess {
-				r.Answered = s.answered // the post since may have been for another request
+				// The post since may have been for another request. A failure is to show as little as a decline.
+				r.Answered, r.Declined = s.answered, r.Declined || s.failed
 			}
 		}
 		all = append(all, request{r, chat})
@@ -151,13 +154,9 @@ func (g *Guesses) Said(m channels.Message) {
 	if i < 0 {
 		return
 	}
-	g.settle(all[i])
-	g.posts.Put(messageKey(m.Chat, m.ID), &post{realID: m.ID, draft: Draft{Chat: m.Chat, ReplyTo: all[i].ID}})
-}
-
-// settle notes that the assistant's turn on a request has had its post.
-func (g *Guesses) settle(r request) {
-	g.served.Put(messageKey(r.chat, r.ID), served{r.chat, r.Time, true})
+	r := all[i]
+	g.served.Put(messageKey(r.chat, r.ID), served{chat: r.chat, time: r.Time, answered: true})
+	g.posts.Put(messageKey(m.Chat, m.ID), &post{realID: m.ID, draft: Draft{Chat: m.Chat, ReplyTo: r.ID}})
 }
 
 // HidesTyping reports whether a typing sign in this conversation would be for a guess.

@@ -131,7 +131,7 @@ func TestWhatTheChatSeesOfAGuess(t *testing.T) {
 		"a preview left behind": {"guess g; post NOT; post WORD; wait 1m", "", "g"},
 		"a status line":         {"guess g; post Working; delete; wait 1m; post WORD", "", "g"},
 		"a posted placeholder":  {"guess g; post One moment; tag t; edit WORD; delete", "One moment; delete #1", "g"},
-		"a failed turn":         {"guess g; post " + failed, "", ""},
+		"a failed turn":         {"guess g; post Working; post " + failed + "; react g; type; wait 1m; guess h; post WORD", "", "h"},
 
 		"a real answer":               {"guess g; type; post No; react g", "No; reaction to g", ""},
 		"a preview that is real":      {"guess g; post NOT; edit NOT today; edit NOT today, Lera; delete", "NOT today; #1 becomes NOT today, Lera; delete #1", ""},

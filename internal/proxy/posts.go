@@ -98,7 +98,7 @@ func (g *Guesses) withhold(p *post, guess request, m meaning) {
 	case m == decline && !guess.Declined:
 		g.feed.Declined(guess.chat, guess.ID)
 	case m == failure:
-		g.settle(guess)
+		g.served.Put(messageKey(guess.chat, guess.ID), served{chat: guess.chat, time: guess.Time, failed: true})
 		g.log.Warn("the assistant failed on a guess; kept its notice out of the chat, so see its own log", "chat", guess.chat.Key())
 	}
 }

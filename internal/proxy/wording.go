@@ -42,13 +42,22 @@ var (
 	markup = regexp.MustCompile("</?[a-z][a-z-]*(\\s[^>]*)?/?>|<@[!&]?\\d+>|```[a-z]+\n|\\\\")
 	// opening matches the tag or the "[name]" that some assistants start each post with.
 	opening = regexp.MustCompile(`^(@\w+[,:]?|\[[^\]\n]+\]:?)\s+`)
-	// failureNotice matches what OpenClaw and Hermes post when their model fails.
-	failureNotice = regexp.MustCompile(`^([⚠⏱]\x{FE0F}? (Agent (couldn't generate|failed before|run failed)|OpenClaw couldn't|` +
-		`Something went wrong while processing|API (rate limit|provider)|The model (provider|request|returned)|The configured model|` +
-		`All attempted models|Selected model is|I couldn't reach the configured|Missing API key for|Rate-limited —|Context overflow|` +
-		`Provider authentication failed|Processing (stopped:|completed but)|Session too large)|` +
-		`Sorry, I encountered an (unexpected )?error|The request failed: (?s:.*)use /reset)`)
 )
+
+// failureNotices has the starts of what OpenClaw and Hermes post when their model
+// fails. A warning sign alone will not do, as an answer may start with one.
+var failureNotices = []string{
+	"⚠️ Agent couldn't generate", "⚠️ Agent failed before", "⚠️ Agent run failed", "⚠️ All attempted models", "⚠️ API provider",
+	"⚠️ API rate limit", "⚠️ Authentication failed (provider", "⚠️ Context overflow", "⚠️ Gateway is restarting",
+	"⚠️ I couldn't reach the configured", "⚠️ LLM request", "⚠️ Missing API key for", "⚠️ OpenClaw couldn't", "⚠️ Rate-limited —",
+	"⚠️ Selected model is", "⚠️ Something went wrong while processing", "⚠️ The AI service is", "⚠️ The configured model",
+	"⚠️ The model provider", "⚠️ The model request", "LLM request failed", "LLM request timed out",
+	"No response generated. Please try again", "The AI service is temporarily",
+
+	"⏱️ The model provider", "⚠️ Processing completed but", "⚠️ Processing stopped:", "⚠️ Provider authentication failed",
+	"⚠️ Session too large", "⚠️ The model returned no response", "Sorry, I encountered an error (",
+	"Sorry, I encountered an unexpected error", "The request failed: Error code",
+}
 
 const (
 	cursors = "▉▊▋▌▍▎▏█"
@@ -70,7 +79,7 @@ func meaningOf(text string) meaning {
 		return answer
 	case isDecline(text) || isDecline(unopened):
 		return decline
-	case failureNotice.MatchString(unopened):
+	case slices.ContainsFunc(failureNotices, func(start string) bool { return strings.HasPrefix(unopened, start) }):
 		return failure
 	}
 	start := strings.Trim(strings.ReplaceAll(unopened, "...", "…"), filler)

@@ -62,8 +62,15 @@ func newHousehold(t *testing.T) *household {
 func (h *household) run() {
 	h.assistant.start()
 	h.assistant.await("a gateway session", func() bool { return strings.Contains(h.gatebot.Log(), "the assistant has connected") })
-	h.converse(h.telegram, h.seenOnTelegram)
-	h.converse(h.discord, h.seenOnDiscord)
+	chats := []householdChat{{h, h.telegram, h.seenOnTelegram}, {h, h.discord, h.seenOnDiscord}}
+	for _, c := range chats {
+		c.converse()
+	}
+	h.model.fail() // last, as an assistant then leaves its model alone for a while
+	for _, c := range chats {
+		c.wantUnseen("one more task for Boris", "the assistant failed on a guess")
+		h.t.Logf("%s got:\n%s", c.Name(), strings.Join(c.seen(), "\n"))
+	}
 }
 
 // seenOnTelegram lists the calls that a chat's members could notice.
@@ -88,71 +95,83 @@ func (h *household) seenOnDiscord() (seen []string) {
 // theWord is the decline in the pieces that a model would write it in.
 var theWord = []string{"NO", "TH", "ING", "TO", "ADD"}
 
-func (h *household) converse(chat rig.Platform, seen func() []string) {
-	say := func(from rig.Person, text string) string {
-		id := chat.Post(rig.Message{From: from, Text: text})
-		h.gatebot.Verdict(id)
-		time.Sleep(time.Second) // or the assistant may join it to the next
-		return id
-	}
-	// unseen checks that the chat gets nothing between a guess and the log's line on it.
-	unseen := func(guess, logged string) {
-		h.t.Helper()
-		before, lines := len(seen()), strings.Count(h.gatebot.Log(), logged)
-		say(rig.Lera, guess)
-		h.assistant.await(logged, func() bool { return strings.Count(h.gatebot.Log(), logged) > lines || len(seen()) > before })
-		h.rest()
-		if calls := seen()[before:]; len(calls) > 0 {
-			h.t.Errorf("on %s, %q left %q", chat.Name(), guess, calls)
-		}
-	}
-	shown := func(text string) {
-		h.t.Helper()
-		h.assistant.await(text, func() bool { return strings.Contains(strings.Join(seen(), "\n"), text) })
-		h.rest()
-	}
-	const declined = `"msg":"declined"`
+const declined = `"msg":"declined"`
 
-	say(rig.Boris, "dinner is on Friday")
-	h.model.say(theWord...)
-	unseen("that was quite a task for Boris", declined)
-	h.wantInPrompt("dinner is on Friday", "quite a task for Boris", "nobody addressed you")
+// A householdChat is one of the two.
+type householdChat struct {
+	*household
+	rig.Platform
+	seen func() []string
+}
 
-	say(rig.Boris, "at the Georgian place")
-	h.model.say("Booked", " for Friday")
-	say(rig.Lera, rig.Tag+" book it")
-	shown("Booked for Friday")
-	h.wantInPrompt("dinner is on Friday", "at the Georgian place", "book it")
-	if chat.Signs() == 0 {
-		h.t.Errorf("on %s, a tag got no typing sign or reaction", chat.Name())
+func (c householdChat) converse() {
+	// OpenClaw shows its model nothing from before a session's first turn.
+	c.model.say("Hello", " there")
+	c.say(rig.Lera, rig.Tag+" hello")
+	c.awaitShown("Hello there")
+
+	c.say(rig.Boris, "dinner is on Friday")
+	c.model.say(theWord...)
+	c.wantUnseen("that was quite a task for Boris", declined)
+	c.wantInPrompt("dinner is on Friday", "quite a task for Boris", "nobody addressed you")
+
+	signs := c.Signs()
+	c.say(rig.Boris, "at the Georgian place")
+	c.model.say("Booked", " for Friday")
+	c.say(rig.Lera, rig.Tag+" book it")
+	c.awaitShown("Booked for Friday")
+	c.wantInPrompt("dinner is on Friday", "at the Georgian place", "book it")
+	if c.Signs() == signs {
+		c.t.Errorf("on %s, a tag got no typing sign or reaction", c.Name())
 	}
 
-	h.model.say("NO", "TH", "ING", " is open", " on Sunday")
-	say(rig.Lera, "a task: find a shop for Sunday")
-	shown("NOTHING is open on Sunday")
+	c.model.say("NO", "TH", "ING", " is open", " on Sunday")
+	c.say(rig.Lera, "a task: find a shop for Sunday")
+	c.awaitShown("NOTHING is open on Sunday")
 
 	// A guess arrives while the model works on a tag.
-	h.model.say("Sunny", " all day")
-	release, calls, declines := h.model.hold(), len(h.model.prompts()), strings.Count(h.gatebot.Log(), declined)
-	say(rig.Lera, rig.Tag+" weather tomorrow")
-	h.assistant.await("the model to be called", func() bool { return len(h.model.prompts()) > calls })
-	h.model.say(theWord...)
-	say(rig.Boris, "another task for Vera")
-	h.rest()
+	c.model.say("Sunny", " all day")
+	release, calls, declines := c.model.hold(), len(c.model.prompts()), c.logged(declined)
+	c.say(rig.Lera, rig.Tag+" weather tomorrow")
+	c.assistant.await("the model to be called", func() bool { return len(c.model.prompts()) > calls })
+	c.model.say(theWord...)
+	c.say(rig.Boris, "another task for Vera")
+	c.rest()
 	release()
-	h.assistant.await("the decline", func() bool { return strings.Count(h.gatebot.Log(), declined) > declines })
-	shown("Sunny all day")
+	c.assistant.await("the decline", func() bool { return c.logged(declined) > declines })
+	c.awaitShown("Sunny all day")
 
-	h.model.fail()
-	unseen("one more task for Boris", "the assistant failed on a guess")
-
-	for _, call := range seen() {
-		if strings.Contains(call, "NOTH") && !strings.Contains(call, "NOTHING is") {
-			h.t.Errorf("%s got %q", chat.Name(), call)
+	for _, call := range c.seen() {
+		if strings.Contains(call, "NOTH") && !strings.Contains(call, "NOTHING is") || strings.Contains(call, "Interrupting") {
+			c.t.Errorf("%s got %q", c.Name(), call)
 		}
 	}
-	h.t.Logf("%s got:\n%s", chat.Name(), strings.Join(seen(), "\n"))
 }
+
+func (c householdChat) say(from rig.Person, text string) {
+	c.gatebot.Verdict(c.Post(rig.Message{From: from, Text: text}))
+	time.Sleep(time.Second) // or the assistant may join it to the next
+}
+
+// wantUnseen checks that the chat gets nothing for a guess, whose end the log tells with line.
+func (c householdChat) wantUnseen(guess, line string) {
+	c.t.Helper()
+	before, lines := len(c.seen()), c.logged(line)
+	c.say(rig.Lera, guess)
+	c.assistant.await(line, func() bool { return c.logged(line) > lines || len(c.seen()) > before })
+	c.rest()
+	if calls := c.seen()[before:]; len(calls) > 0 {
+		c.t.Errorf("on %s, %q left %q", c.Name(), guess, calls)
+	}
+}
+
+func (c householdChat) awaitShown(text string) {
+	c.t.Helper()
+	c.assistant.await(text, func() bool { return strings.Contains(strings.Join(c.seen(), "\n"), text) })
+	c.rest()
+}
+
+func (h *household) logged(line string) int { return strings.Count(h.gatebot.Log(), line) }
 
 // rest leaves time for the calls that trail a turn, and for a held post to be sent.
 func (*household) rest() { time.Sleep(6 * time.Second) }

@@ -128,7 +128,7 @@ func (p *program) await(what string, done func() bool) {
 	timeout := time.After(patience)
 	for !done() {
 		select {
-		case <-time.After(20 * time.Millisecond):
+		case <-time.After(50 * time.Millisecond):
 		case <-timeout:
 			p.t.Fatalf("gave up waiting for %s", what)
 		case <-p.exited:
