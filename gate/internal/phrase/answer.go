@@ -1,6 +1,10 @@
 package phrase
 
-import "slices"
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
 
 var (
 	noHelp    = newPattern("noHelp", `(?:^| )%s(?: |$)`)
@@ -9,6 +13,8 @@ var (
 	probe     = newPattern("probe", `^%s(?: |$)`)
 	ownNews   = newPattern("ownNews", `(?:^| )%s(?: |$)`)
 	howMuch   = newPattern("howMuch", `(?:^| )%s(?: |$)`)
+	howTo     = newPattern("howTo", `(?:^| )%s(?: |$)`)
+	confirms  = newPattern("confirms", `^%s(?: |$)`)
 	withdraws = newPattern("withdraws", `^%s(?: |$)`)
 	unsolved  = newPattern("unsolved", `(?:^| )%s(?: |$)`)
 )
@@ -20,11 +26,13 @@ func IsNoHelp(text string) bool {
 	if said.only(interjection) || len(said) == 1 && said[0].text == "1" { // "+1"
 		return true
 	}
-	return noHelp.matches(ws) && !ws.has(link) && !advice.matches(ws) && !volunteer.matches(ws)
+	helps := ws.has(link) || volunteer.matches(ws) || advice.matches(ws.without(need))
+	return noHelp.matches(ws) && !helps
 }
 
 // Answers reports whether text, which is no reply and tags nobody, takes up a
-// question. next says that nobody else has spoken since the question.
+// question. next says that nobody else has spoken since the question. Talk on
+// another topic looks much like a short answer, so it takes some sign of one.
 func Answers(question, text string, next bool) bool {
 	q, ws := split(question), split(text)
 	if len(ws) == 0 || IsNoHelp(text) {
@@ -34,33 +42,43 @@ func Answers(question, text string, next bool) bool {
 	if ws.asks() || start.at(0).is(wh) && !start[0].russian() {
 		return probe.matches(start.skip(opener)) && (next || shared > 0)
 	}
-	advises := advice.matches(ws) || ws.has(hedge) || start.skip(opener|filler).at(0).is(request)
+	advises := advice.matches(ws) || ws.has(hedge) || howTo.matches(q) && instructs(ws) ||
+		strings.Contains(text, " > ") || strings.ContainsAny(text, "`→") // a path through menus, or code
 	switch {
 	case volunteer.matches(ws):
 		return next || shared > 0
-	case shared >= 2, shared == 1 && advises:
+	case shared > 0 && advises:
 		return true
 	case ownNews.matches(ws):
 		return false
-	case howMuch.matches(q) && ws.has(quantity):
-		return next || shared > 0 || len(ws) <= 4
+	case shared >= 2, howMuch.matches(q) && (opensWithQuantity(ws) || shared > 0 && ws.has(quantity)):
+		return true
 	case !next:
 		return false
+	case isYesNo(q):
+		return shared > 0 || advises || ws.has(link) || start.at(0).is(yesNo) || confirms.matches(start)
 	}
-	return shared > 0 || advises || ws.has(link) || start.at(0).is(yesNo) && isYesNo(q) || isBareAnswer(q, ws)
+	oneWord := len(ws) == 1 && utf8.RuneCountInString(ws[0].text) > 3 && !ws.has(grammar|opinion|kin|quantity)
+	return shared > 0 || advises || ws.has(link) || oneWord
 }
 
 func isYesNo(question words) bool {
 	return !slices.ContainsFunc(question, func(w word) bool { return w.is(wh) && w.text != "ли" })
 }
 
-// isBareAnswer finds the few words, with no verb and no person in them, that answer "what" or "where".
-func isBareAnswer(question, ws words) bool {
-	if ws.at(0).text == "its" || ws.at(0).text == "это" {
-		ws = ws[1:]
-	}
-	return question.has(wh) && len(ws) <= 4 && len(ws.without(grammar)) > 0 &&
-		!ws.has(subject|you|object|finite|auxiliary|greeting|courtesy|interjection|opinion|kin|imperative|youVerb)
+// instructs finds an order that is no favour to its writer: "soak it", but not "save me some".
+func instructs(ws words) bool {
+	return slices.ContainsFunc(ws.clauses(), func(clause words) bool {
+		clause = clause.skip(opener | filler)
+		if clause.at(0).russian() { // its word order is free
+			return clause.has(remedy|request) && !clause.has(object)
+		}
+		return clause.at(0).is(remedy|request) && !clause.at(1).is(object)
+	})
+}
+
+func opensWithQuantity(ws words) bool {
+	return ws.skip(grammar &^ (subject | common | object)).at(0).is(quantity)
 }
 
 // Withdraws reports whether the asker says that they no longer need an answer.

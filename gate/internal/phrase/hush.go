@@ -25,10 +25,12 @@ const (
 const hushFrame = `^(?:<wouldYou> )?%s(?: <while>)*(?:$| [,@]| <explanation>(?: |$))`
 
 var (
-	notAsked  = newPattern("notAsked", hushFrame)
-	beQuiet   = newPattern("beQuiet", hushFrame)
-	stop      = newPattern("stop", hushFrame)
-	disbelief = newPattern("disbelief", `(?:^| )%s(?: |$)`)
+	notAsked   = newPattern("notAsked", hushFrame)
+	beQuiet    = newPattern("beQuiet", hushFrame)
+	stop       = newPattern("stop", hushFrame)
+	complaint  = newPattern("complaint", `(?:^| )%s(?: |$)`)
+	correction = newPattern("correction", `^%s(?: |$)`)
+	disbelief  = newPattern("disbelief", `(?:^| )%s(?: |$)`)
 )
 
 // maxHushWords is the length past which a message is about something else.
@@ -161,9 +163,9 @@ func meansSomethingElse(found Hush, named bool, others []words) bool {
 			turned = true
 		case clause.has(request) && isRequest(clause), speaksToListener(clause):
 			return true
-		case isRequest(clause) && !clause.has(you|youVerb) && !clause[0].is(chore) && found != IfNear:
+		case isRequest(clause) && !clause.has(you|youVerb) && !clause[0].is(chore|subject) && found != IfNear:
 			return true
-		case found == IfAddressed && !complaint.matches(clause):
+		case found == IfAddressed && !complaint.matches(clause), found < IfNear && correction.matches(clause):
 			return true // "stop, I meant Tuesday"
 		}
 	}
@@ -175,8 +177,6 @@ func callsPerson(parts words) bool {
 	i := slices.IndexFunc(parts, func(w word) bool { return w.text == aPerson })
 	return i == 0 || i > 0 && parts[i-1].is(you)
 }
-
-var complaint = newPattern("complaint", `(?:^| )%s(?: |$)`)
 
 // IsThumbsDown reports whether a reaction is 👎, in any skin tone.
 func IsThumbsDown(emoji string) bool { return strings.HasPrefix(emoji, "👎") }

@@ -37,6 +37,7 @@ const (
 	remark
 	request
 	chore
+	remedy
 	takesPerson
 	verb
 	finite
@@ -68,7 +69,7 @@ var classNames = map[string]class{
 	"please": please, "yesNo": yesNo, "you": you, "subject": subject, "thing": thing, "object": object,
 	"determiner": determiner, "preposition": preposition, "particle": particle, "subordinator": subordinator,
 	"wh": wh, "be": be, "have": have, "do": do, "modal": modal, "negated": negated, "adverb": adverb, "remark": remark,
-	"request": request, "chore": chore, "takesPerson": takesPerson, "verb": verb, "finite": finite, "behaves": behaves,
+	"request": request, "chore": chore, "remedy": remedy, "takesPerson": takesPerson, "verb": verb, "finite": finite, "behaves": behaves,
 	"notVerb": notVerb, "opinion": opinion, "need": need, "kin": kin, "machine": machine, "ordinary": ordinary,
 	"hedge": hedge, "quantity": quantity, "common": common,
 }

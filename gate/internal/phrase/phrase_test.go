@@ -84,14 +84,15 @@ func TestAnswersToAHeldQuestion(t *testing.T) {
 			"is the pool open on sundays? > yes till 6 | what's the capital of Peru? > Lima | build fails on arm, any ideas? > have you tried clearing the cache? | " +
 			"where are the docs for webhooks? > https://example.org/hooks | can someone find a plumber? > I'll sort it | " +
 			"why is my sourdough flat? > probably underproofed | can you freeze risotto? > you can but it goes mushy | " +
-			"сколько варить гречку? > минут 15 | как вывести пятно от вина? > попробуй солью | аптека работает в воскресенье? > да, до восьми | " +
+			"сколько варить гречку? > минут 15 | как вывести пятно от вина? > солью посыпь и в холодную воду | аптека работает в воскресенье? > да, до восьми | " +
 			"почему не собирается проект? > а какая версия go? | кто знает хорошего стоматолога? > щас скину контакт",
 		false: "how long do you boil an egg? > same here | how do I reset my password? > +1 | how do I reset my password? > I need to reset my password too | " +
 			"what's the capital of Peru? > no idea | what's the capital of Peru? > lol | how long do you boil an egg? > I'll be home at 6 | " +
 			"why is my sourdough flat? > anyone watching the match tonight? | how do I export to csv? > morning all | " +
 			"is the pool open on sundays? > the cat was sick on the rug again | сколько варить гречку? > тоже интересно | " +
 			"как вывести пятно от вина? > хз | сколько варить гречку? > буду в 7 | почему не собирается проект? > у меня та же проблема | " +
-			"как вывести пятно от вина? > кто заберет Машу из школы?",
+			"как вывести пятно от вина? > кто заберет Машу из школы? | how do I undo a commit? > standup in 5 | " +
+			"what time does it close? > got 3 out of 10 on the quiz | почему не приходит код? > и мне не приходит",
 	})
 }
 
