@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math"
 	"os"
 	"path/filepath"
 	"time"
@@ -27,7 +28,7 @@ func Forget(ctx context.Context, dataDir string, subject store.Subject, log *slo
 	} else if err != nil {
 		return 0, err
 	}
-	erasure, err := db.PlanErasure(ctx, subject)
+	erasure, err := db.PlanErasure(ctx, subject, math.MaxInt64)
 	if err == nil {
 		events, err = db.Erase(ctx, erasure)
 	}

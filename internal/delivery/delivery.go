@@ -33,9 +33,6 @@ type Outlet interface {
 	// Revise replaces each record that waits in a conversation, or with "" in any,
 	// by what change returns. For nil it drops the delivery.
 	Revise(conversation string, change func(*store.Delivery) *store.Record)
-
-	// Len counts the deliveries that wait.
-	Len() int
 }
 
 // An Env is what the outlets of one platform work with.

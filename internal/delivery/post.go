@@ -22,6 +22,9 @@ const (
 
 // post sends the pieces of the answer that are not yet sent.
 func (ts *Turns) post(ctx context.Context, t *turn) error {
+	if *t.Answer == "" {
+		return nil
+	}
 	asked, posts := t.lead().Message, ts.postsOf(t)
 	for ; t.Sent < len(posts); t.Sent++ {
 		if t.Sent > 0 {

@@ -143,7 +143,7 @@ func (q *Queue) Clear() {
 	q.client = store.Client{}
 }
 
-// Len implements Outlet.
+// Len counts the events that wait.
 func (q *Queue) Len() int {
 	q.mu.Lock()
 	defer q.mu.Unlock()

@@ -144,16 +144,16 @@ func (ts *Turns) finish(t *turn, failure error, outcome gate.Outcome) {
 // fail hands a failed turn to the default agent. If it cannot, it tells the asker.
 func (ts *Turns) fail(ctx context.Context, t *turn, failure error) {
 	lead := t.lead()
-	// A proxied assistant has had the messages as context, and would take them for repeats.
-	if next := ts.Policy(lead.Message.Chat).Default; next != ts.agent && ts.Config().Agents[next].Kind != config.KindProxy {
+	// Only someone who spoke to the assistant is known to be waiting.
+	quiet := t.isGuess() && (ts.Config().Agents[ts.agent].MayDecline || lead.Verdict.Reason == gate.ReasonUnavailable)
+	// A proxied assistant has to be sent the messages again, which is worth it only where they would otherwise vanish.
+	if next := ts.Policy(lead.Message.Chat).Default; next != ts.agent && (quiet || ts.Config().Agents[next].Kind != config.KindProxy) {
 		ts.Store.FinishTurn(t.Turn, failure, nil)
 		// The turns behind it would only wait for the same fate.
 		ts.Redirect(append(t.deliveries, ts.Withdraw(t.Conversation, func(*store.Delivery) bool { return true })...), next)
 		return
 	}
-	// Only someone who spoke to the assistant is known to be waiting.
-	guess := t.isGuess() && (ts.Config().Agents[ts.agent].MayDecline || lead.Verdict.Reason == gate.ReasonUnavailable)
-	if !guess && lead.Verdict.Reason != gate.ReasonGateOff {
+	if !quiet && lead.Verdict.Reason != gate.ReasonGateOff {
 		ts.Reply(ctx, lead.Message, t.Key,
 			inLanguageOf(lead, "Sorry, I can't answer right now. Please ask again in a little while.", "Извините, сейчас не получается ответить. Спросите ещё раз чуть позже."))
 	}

@@ -110,7 +110,7 @@ func (ts *Turns) Revise(conversation string, change func(*store.Delivery) *store
 	}
 }
 
-// Len implements Outlet.
+// Len counts the messages whose turn has not started.
 func (ts *Turns) Len() int {
 	ts.mu.Lock()
 	defer ts.mu.Unlock()

@@ -103,10 +103,17 @@ func (cs *chats) mutedUntil(chat channels.Chat) (until time.Time, hushed bool) {
 func (cs *chats) countUninvited(ctx context.Context, home string, now time.Time) int {
 	since := now.Add(-time.Hour)
 	cs.mu.Lock()
+	_, tracked := cs.uninvited[home]
+	cs.mu.Unlock()
+	var stored []time.Time
+	if !tracked {
+		stored, _ = cs.store.Uninvited(ctx, home, since) // if it cannot be read, err towards passing
+	}
+	cs.mu.Lock()
 	defer cs.mu.Unlock()
 	times, tracked := cs.uninvited[home]
 	if !tracked {
-		times, _ = cs.store.Uninvited(ctx, home, since) // if it cannot be read, err towards passing
+		times = stored
 	}
 	times = slices.DeleteFunc(times, since.After)
 	cs.uninvited[home] = times

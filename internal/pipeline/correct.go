@@ -71,9 +71,9 @@ func (c *conversation) sendOn(ctx context.Context, target *gate.Entry, verdict g
 	if err != nil || corrected == nil {
 		return nil, false
 	}
-	if was := target.Verdict; was.Passed() {
-		pl.env.Store.Dequeue(pl.withdraw(was.Agent, c.key, func(d *store.Delivery) bool { return d.Wake && d.Seq == target.Seq })...)
-	}
+	pl.mu.Lock()
+	pl.env.Store.Dequeue(pl.withdraw(c.key, target.Seq)...)
+	pl.mu.Unlock()
 	corrected.Event.Message, corrected.Verdict = &target.Message, verdict
 	return corrected, true
 }

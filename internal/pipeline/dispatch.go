@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"gatebot/channels"
-	"gatebot/gate"
 	"gatebot/internal/delivery"
 	"gatebot/internal/store"
 )
@@ -18,7 +17,8 @@ func (pl *platform) dispatch(records []*store.Record, corrected *store.Record) {
 	defer pl.mu.Unlock()
 	var deliveries []*store.Delivery
 	for _, r := range records {
-		if r.State = store.Held; !r.Verdict.HeldUntil.IsZero() {
+		if !r.Verdict.HeldUntil.IsZero() {
+			r.State = store.Held
 			continue
 		}
 		r.State = store.Done
@@ -28,7 +28,7 @@ func (pl *platform) dispatch(records []*store.Record, corrected *store.Record) {
 		}
 		if corrected != nil {
 			deliveries = append(deliveries, &store.Delivery{Agent: corrected.Verdict.Agent, Record: corrected, Wake: true, Carrier: r, Overtook: overtook})
-		} else if left := pl.env.Histories.Left(r); left != nil {
+		} else if left := pl.deliverable(r); left != nil {
 			deliveries = append(deliveries, pl.recipients(left, overtook)...)
 		}
 	}
@@ -65,10 +65,26 @@ func (pl *platform) decided(r *store.Record) (earlier int) {
 	return earlier
 }
 
+// deliverable returns what an agent may still be given of a record, or nil.
+func (pl *platform) deliverable(r *store.Record) *store.Record {
+	if chat := r.Event.Chat; chat.ID != "" && !pl.Policy(chat).Allowed {
+		return nil
+	}
+	return pl.env.Histories.Left(r)
+}
+
+// orDefault returns an agent or, if the config no longer has it, the chat's default.
+func (pl *platform) orDefault(agent string, chat channels.Chat) string {
+	if _, exists := pl.Config().Agents[agent]; exists {
+		return agent
+	}
+	return pl.Policy(chat).Default
+}
+
 func (pl *platform) recipients(r *store.Record, overtook int) (deliveries []*store.Delivery) {
 	woken := ""
 	if r.Verdict.Passed() && !r.Event.Message.Reaction {
-		woken = r.Verdict.Agent
+		woken = pl.orDefault(r.Verdict.Agent, r.Event.Chat)
 		deliveries = append(deliveries, &store.Delivery{Agent: woken, Record: r, Wake: true, Overtook: overtook})
 	}
 	for agent, q := range pl.queues {
@@ -94,58 +110,15 @@ func (pl *platform) turnsOf(agent string) *delivery.Turns {
 	return pl.turns[agent]
 }
 
-// revise has every outlet revise what waits in a conversation, or with "" in any.
-func (pl *platform) revise(key string, change func(*store.Delivery) *store.Record) {
-	pl.mu.Lock()
-	defer pl.mu.Unlock()
+// outlets returns them all. The caller holds pl.mu.
+func (pl *platform) outlets() (all []delivery.Outlet) {
 	for _, q := range pl.queues {
-		q.Revise(key, change)
+		all = append(all, q)
 	}
 	for _, turns := range pl.turns {
-		turns.Revise(key, change)
+		all = append(all, turns)
 	}
-}
-
-// Redirect implements delivery.Host.
-func (pl *platform) Redirect(deliveries []*store.Delivery, agent string) {
-	pl.mu.Lock()
-	defer pl.mu.Unlock()
-	for _, d := range deliveries {
-		left := pl.env.Histories.Left(d.Record)
-		if left == nil {
-			pl.env.Store.Dequeue(d)
-			continue
-		}
-		d.Agent, d.Record = agent, left
-		pl.env.Store.Dispatch(nil, []*store.Delivery{d})
-		pl.outlet(agent).Add(d)
-	}
-}
-
-// withdraw takes back what an agent has not yet been handed of a conversation.
-func (pl *platform) withdraw(agent, key string, fits func(*store.Delivery) bool) []*store.Delivery {
-	pl.mu.Lock()
-	defer pl.mu.Unlock()
-	return pl.outlet(agent).Withdraw(key, fits)
-}
-
-// moveThought sends the start of a thought after its latest part, which the
-// gate has given to another agent.
-func (pl *platform) moveThought(part *store.Record, history gate.History) {
-	if pl.queues[part.Verdict.Agent] != nil {
-		return // it has had the start as context
-	}
-	var thought []int64
-	for _, e := range slices.Backward(history) {
-		if e.Message.Sender.ID == part.Event.UserID {
-			if thought = append(thought, e.Seq); !e.Verdict.Joined {
-				break
-			}
-		}
-	}
-	pl.Redirect(pl.withdraw(part.Verdict.TakenFrom, part.Conversation, func(d *store.Delivery) bool {
-		return d.Wake && slices.Contains(thought, d.Seq)
-	}), part.Verdict.Agent)
+	return all
 }
 
 // assistantFor returns the proxied assistant that wrote or took a message, or else the chat's default one.

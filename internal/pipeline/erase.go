@@ -13,7 +13,10 @@ import (
 // Forget erases a chat or a person, and returns how many events that was. Memory
 // goes first, so that nothing of theirs reaches an agent whatever the store does.
 func (p *Pipeline) Forget(ctx context.Context, subject store.Subject) (int64, error) {
-	erasure, err := p.store.PlanErasure(ctx, subject)
+	p.logMu.Lock()
+	through := p.lastSeq
+	p.logMu.Unlock()
+	erasure, err := p.store.PlanErasure(ctx, subject, through)
 	if err != nil {
 		return 0, err
 	}
@@ -49,26 +52,41 @@ func (pl *platform) unerased(records []*store.Record) (left []*store.Record) {
 	return left
 }
 
-// delete keeps messages that were deleted in their chat from every agent that has not yet had them.
-// It returns the ids of those that have already woken one.
-func (pl *platform) delete(key string, chat channels.Chat, ids []string) (woke []string) {
-	pl.mu.Lock() // so that each is either dispatched in full, or never
+// retract keeps a message from waking an agent, and reports whether it came too late for that.
+func (pl *platform) retract(key string, chat channels.Chat, id string) (tooLate bool) {
+	pl.mu.Lock() // so that it is either dispatched in full, or never
+	defer pl.mu.Unlock()
 	history, _ := pl.env.Histories.Get(key)
+	if e := history.Find(chat, id); e != nil && e.Verdict.Passed() && e.Verdict.HeldUntil.IsZero() {
+		withdrawn := pl.withdraw(key, e.Seq)
+		if withdrawn == nil {
+			return true
+		}
+		pl.env.Store.Dequeue(withdrawn...)
+	}
+	pl.env.Histories.Delete(chat, id)
+	return false
+}
+
+// delete keeps messages that were deleted in their chat from every agent that has not yet had them.
+func (pl *platform) delete(key string, chat channels.Chat, ids []string) {
+	if ids = pl.spareReposted(key, chat, ids); len(ids) == 0 {
+		return
+	}
 	for _, id := range ids {
 		pl.env.Histories.Delete(chat, id)
-		if e := history.Find(chat, id); e != nil && e.Verdict.Passed() && e.Verdict.HeldUntil.IsZero() {
-			withdrawn := pl.outlet(e.Verdict.Agent).Withdraw(key, func(d *store.Delivery) bool { return d.Seq == e.Seq })
-			if pl.env.Store.Dequeue(withdrawn...); withdrawn == nil {
-				woke = append(woke, id)
-			}
-		}
 	}
-	pl.mu.Unlock()
 	pl.purge(key)
+	pl.revise(key, func(d *store.Delivery) *store.Record {
+		if d.Shows(ids) {
+			return nil
+		}
+		return d.Record
+	})
 	if err := pl.env.Store.Delete(pl.pipeline.ctx, key, chat, ids); err != nil {
 		pl.env.Log.Warn("cannot erase the quotes of a deleted message", "chat", key, "error", err)
 	}
-	pl.conversations.schedule(key, time.Time{}, func(c *conversation) {
+	pl.conversations.schedule(key, time.Now(), func(c *conversation) {
 		c.settle(time.Time{}, func(r *store.Record) gate.Verdict {
 			if slices.Contains(ids, r.Event.Message.ID) {
 				return r.Verdict.PickedUp()
@@ -76,5 +94,4 @@ func (pl *platform) delete(key string, chat channels.Chat, ids []string) (woke [
 			return r.Verdict
 		})
 	})
-	return woke
 }

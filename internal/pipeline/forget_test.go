@@ -99,3 +99,48 @@ func TestADeletedMessageReachesNoAgent(t *testing.T) {
 		}
 	})
 }
+
+func TestForgetHoldsWhileNothingCanBeStored(t *testing.T) {
+	inChat(t, bridged, func(c *chat) {
+		db := c.openDatabase()
+		defer db.Close()
+		_, err := db.Exec("CREATE TRIGGER full BEFORE INSERT ON events BEGIN SELECT RAISE(FAIL, 'disk full'); END")
+		must(c.t, err)
+		c.say("lera", "task of hers")
+		if _, err := c.Forget(c.t.Context(), store.Subject{Person: "telegram:lera"}); err == nil {
+			c.t.Error("it did not fail")
+		}
+		time.Sleep(5 * time.Second)
+		_, err = db.Exec("DROP TRIGGER full")
+		must(c.t, err)
+		c.wantTurns()
+	})
+}
+
+func TestAStreamedAnswerIsHeardInAChatThatWasForgotten(t *testing.T) {
+	inChat(t, proxied+atOnce, func(c *chat) {
+		_, err := c.Forget(c.t.Context(), store.Subject{Chat: group.Key()})
+		must(c.t, err)
+		c.say("lera", "task @bot")
+		feed := c.Feed("telegram", "main")
+		feed.Said(channels.Message{Chat: group, ID: "post", Time: time.Now(), Text: "Wh"})
+		feed.Said(channels.Message{Chat: group, ID: "post", Time: time.Now(), Edited: time.Now(), Text: "Which day do you want?"})
+		c.say("lera", "friday")
+		c.wantFed("!task @bot", "!friday")
+	})
+}
+
+func TestAPreviewOfADeletedMessageIsNotDelivered(t *testing.T) {
+	inChat(t, proxied, func(c *chat) {
+		id := c.say("lera", "a secret")
+		c.inbox <- channels.Batch{Events: []channels.Event{{Key: "preview", Chat: group, Raw: []byte(`{"id":"` + id + `","content":"a secret"}`)}}}
+		time.Sleep(time.Second)
+		c.send(channels.Event{Kind: "delete", Deleted: []string{id}})
+		for range 2 { // in memory, and then from the store
+			if items := c.fed(); len(items) != 1 || items[0].Event.Kind != "delete" {
+				c.t.Fatalf("the feed is %+v", items)
+			}
+			c.restart()
+		}
+	})
+}

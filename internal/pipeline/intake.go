@@ -103,7 +103,7 @@ func (pl *platform) take(r *store.Record) {
 	case event.Message != nil:
 		pl.checkRepost(r)
 	case len(event.Deleted) > 0:
-		pl.noteDeleted(r.Conversation, pl.delete(r.Conversation, event.Chat, event.Deleted))
+		pl.delete(r.Conversation, event.Chat, event.Deleted)
 	case event.Move == nil:
 		r.Agent = pl.assistantFor(event.Chat, event.About)
 	}

@@ -57,13 +57,13 @@ func (c *conversation) judge(ctx context.Context, records []*store.Record) {
 	case gate.ReasonControl:
 		corrected = c.control(ctx, settings, in)
 	case gate.ReasonEdit:
-		c.amend(in.Messages[0])
+		c.amend(first.Event)
 	case gate.ReasonHush:
 		pl.hush(first, in.Policy.Hush)
 		c.markHushed(ctx, in)
 	}
 	if verdict.TakenFrom != "" {
-		pl.moveThought(first, in.History)
+		c.moveThought(first, in.History)
 	}
 	c.review(in.History, first.Entry())
 	pl.dispatch(records, corrected)
@@ -126,12 +126,17 @@ func (c *conversation) related(ctx context.Context, history gate.History, m *cha
 }
 
 // amend gives a message that still waits for its agent the words of its edit.
-func (c *conversation) amend(edit channels.Message) {
-	edit.Edited = time.Time{}
+func (c *conversation) amend(edit channels.Event) {
+	edited := *edit.Message
+	edited.Edited = time.Time{}
 	amended := func(r *store.Record) *store.Record {
-		if m := r.Event.Message; m != nil && m.ID == edit.ID && m.Chat.ID == edit.Chat.ID && r.Verdict.Passed() {
+		if m := r.Event.Message; m != nil && m.ID == edited.ID && m.Chat.ID == edited.Chat.ID && r.Verdict.Passed() {
 			r = new(*r)
-			r.Event.Message = &edit
+			// A proxied assistant reads the raw event. It gets the edit after a
+			// message that is already queued, but before one that is held.
+			if r.Event.Message = &edited; r.State == store.Held {
+				r.Event.Kind, r.Event.Raw = edit.Kind, edit.Raw
+			}
 			c.platform.env.Store.SaveEvent(r)
 		}
 		return r

@@ -123,12 +123,7 @@ func (p *Pipeline) Reload(s Settings) {
 	p.setSettings(s)
 	p.outages.keepOnly(s.Config)
 	for _, pl := range p.platforms {
-		pl.revise("", func(d *store.Delivery) *store.Record {
-			if d.Event.Chat.ID != "" && !p.Policy(d.Event.Chat).Allowed {
-				return nil
-			}
-			return d.Record
-		})
+		pl.revise("", func(d *store.Delivery) *store.Record { return pl.deliverable(d.Record) })
 	}
 }
 

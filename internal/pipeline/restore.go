@@ -36,7 +36,9 @@ func (p *Pipeline) restore(ctx context.Context) error {
 		p.log.Info("taking up unfinished work", "messages", n, "turns", len(work.turns))
 	}
 	for _, pl := range p.platforms {
-		pl.redeliver(work)
+		for _, d := range pl.redeliver(work) {
+			pl.Redirect([]*store.Delivery{d}, pl.Policy(d.Event.Chat).Default)
+		}
 	}
 	for _, r := range work.records {
 		if pl := p.platforms[r.Platform]; pl != nil {
@@ -109,36 +111,35 @@ func (p *Pipeline) revive(ctx context.Context, r *store.Record) error {
 }
 
 // redeliver hands the stored deliveries to their outlets, as today's config has it.
-func (pl *platform) redeliver(work unfinished) {
+// It returns the requests whose agent is gone.
+func (pl *platform) redeliver(work unfinished) (orphans []*store.Delivery) {
 	pl.mu.Lock()
 	defer pl.mu.Unlock()
-	type pair struct {
-		agent string
-		seq   int64
-	}
-	turnOf, woken := map[pair]*store.Turn{}, map[pair]bool{}
+	turnOf := map[int64]*store.Turn{}
 	for _, t := range work.turns {
 		for _, seq := range t.Messages {
-			turnOf[pair{t.Agent, seq}] = t
+			turnOf[seq] = t
 		}
 	}
-	var rest []*store.Delivery
 	resumed := map[*store.Turn][]*store.Delivery{}
 	for _, d := range work.deliveries {
-		t := turnOf[pair{d.Agent, d.Seq}]
-		switch {
-		case d.Platform != pl.name:
-		case pl.env.Histories.Left(d.Record) == nil || d.Event.Chat.ID != "" && !pl.Policy(d.Event.Chat).Allowed:
+		if d.Platform != pl.name {
+			continue
+		}
+		if d.Agent == "" { // format 1 did not name its one proxied assistant
+			d.Agent = pl.assistantFor(d.Event.Chat, "")
+			pl.env.Store.Replace(d, d)
+		}
+		_, exists := pl.Config().Agents[d.Agent]
+		switch t := turnOf[d.Seq]; {
+		case pl.deliverable(d.Record) == nil, !d.Wake && (!exists || !pl.outlet(d.Agent).Wants(d.Record)):
 			pl.env.Store.Dequeue(d)
-		case t != nil && (t.Answer != nil || pl.recipient(d) == t.Agent && pl.queues[t.Agent] == nil):
+		case t != nil && t.Agent == d.Agent && (t.Answer != nil || exists && pl.queues[d.Agent] == nil):
 			resumed[t] = append(resumed[t], d)
+		case exists:
+			pl.outlet(d.Agent).Add(d)
 		default:
-			if agent := pl.recipient(d); agent != d.Agent {
-				d.Agent = agent
-				pl.env.Store.Dispatch(nil, []*store.Delivery{d})
-			}
-			woken[pair{d.Agent, d.Seq}] = woken[pair{d.Agent, d.Seq}] || d.Wake && d.Carrier == nil
-			rest = append(rest, d)
+			orphans = append(orphans, d)
 		}
 	}
 	for _, t := range work.turns {
@@ -148,25 +149,5 @@ func (pl *platform) redeliver(work unfinished) {
 			pl.env.Store.FinishTurn(t, errors.New("the agent was replaced, or its messages are gone"), nil)
 		}
 	}
-	for _, d := range rest {
-		if outlet := pl.outlet(d.Agent); d.Wake || outlet.Wants(d.Record) && !woken[pair{d.Agent, d.Seq}] {
-			outlet.Add(d)
-		} else {
-			pl.env.Store.Dequeue(d)
-		}
-	}
-}
-
-// recipient returns the agent that a stored delivery goes to now. A request for
-// one that the config no longer has goes to the default.
-func (pl *platform) recipient(d *store.Delivery) string {
-	switch _, exists := pl.Config().Agents[d.Agent]; {
-	case exists:
-		return d.Agent
-	case d.Agent == "" && len(pl.queues) > 0:
-		return pl.assistantFor(d.Event.Chat, "")
-	case !d.Wake:
-		return d.Agent
-	}
-	return pl.Policy(d.Event.Chat).Default
+	return orphans
 }

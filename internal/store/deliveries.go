@@ -14,7 +14,8 @@ type Delivery struct {
 	*Record
 	// Wake says that the agent is to answer it. The rest is context.
 	Wake bool
-	// Carrier is the owner's command in whose place a corrected message is delivered.
+	// Carrier is set for a message that is sent again, as a new one. It is the event
+	// in whose place that is done, such as the owner's command.
 	Carrier *Record
 	// Overtook counts the earlier events of its platform that were still undecided.
 	Overtook int
@@ -23,21 +24,30 @@ type Delivery struct {
 }
 
 // Dispatch stores each record's Verdict and State, together with the deliveries
-// that follow from them. A delivery replaces the one at its position.
+// that follow from them.
 func (s *Store) Dispatch(records []*Record, deliveries []*Delivery) {
 	var writes []write
 	for _, r := range records {
 		writes = append(writes, write{"UPDATE events SET verdict = ?, state = ? WHERE seq = ?", []any{verdictJSON(r), int64(r.State), r.Seq}})
 	}
 	for _, d := range deliveries {
-		var carrier int64
-		if d.Carrier != nil {
-			carrier = d.Carrier.Seq
-		}
-		writes = append(writes, write{`INSERT OR REPLACE INTO deliveries (position, platform, agent, seq, wake, carrier, overtook, number)
-			VALUES (?, ?, ?, ?, ?, ?, ?, ?)`, []any{d.Position, d.Platform, d.Agent, d.Seq, d.Wake, carrier, d.Overtook, d.Number}})
+		writes = append(writes, insertDelivery(d))
 	}
 	s.queue(writes...)
+}
+
+// Replace stores a delivery in the place of another, in one commit.
+func (s *Store) Replace(old, d *Delivery) {
+	s.queue(append(dequeue([]*Delivery{old}), insertDelivery(d))...)
+}
+
+func insertDelivery(d *Delivery) write {
+	var carrier int64
+	if d.Carrier != nil {
+		carrier = d.Carrier.Seq
+	}
+	return write{`INSERT OR REPLACE INTO deliveries (position, platform, agent, seq, wake, carrier, overtook, number)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?)`, []any{d.Position, d.Platform, d.Agent, d.Seq, d.Wake, carrier, d.Overtook, d.Number}}
 }
 
 // Dequeue removes deliveries.

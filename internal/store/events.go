@@ -93,9 +93,10 @@ func (s *Store) SaveOutcome(seq int64, outcome gate.Outcome) {
 	s.queue(write{"UPDATE events SET verdict = json_set(verdict, '$.outcome', ?) WHERE seq = ?", []any{string(outcome), seq}})
 }
 
-// SaveEvent replaces a record's message and raw event.
+// SaveEvent replaces a record's kind, message and raw event.
 func (s *Store) SaveEvent(r *Record) {
-	s.queue(write{"UPDATE events SET message = ?, raw = ? WHERE seq = ? AND kind != ?", []any{toJSON(r.Event.Message), r.Event.Raw, r.Seq, KindDeleted}})
+	s.queue(write{"UPDATE events SET kind = ?, message = ?, raw = ? WHERE seq = ? AND kind != ?",
+		[]any{r.Event.Kind, toJSON(r.Event.Message), r.Event.Raw, r.Seq, KindDeleted}})
 }
 
 // SaveTranscript stores what a voice note says.

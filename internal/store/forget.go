@@ -29,15 +29,13 @@ type Erasure struct {
 	named          *regexp.Regexp
 }
 
-// PlanErasure returns the erasure of all that is known of a subject so far.
-func (s *Store) PlanErasure(ctx context.Context, subject Subject) (*Erasure, error) {
-	if err := s.Sync(ctx); err != nil {
-		return nil, err
+// PlanErasure returns the erasure of all that is known of a subject up to a Seq.
+// It works while the store cannot be written.
+func (s *Store) PlanErasure(ctx context.Context, subject Subject, through int64) (_ *Erasure, err error) {
+	if subject.Chat != "" {
+		return &Erasure{through: through, chats: []string{subject.Chat}}, nil
 	}
-	through, err := s.LastSeq(ctx)
-	if err != nil || subject.Chat != "" {
-		return &Erasure{through: through, chats: []string{subject.Chat}}, err
-	}
+	_ = s.Sync(ctx) // Erase reports a failure
 	e := &Erasure{through: through}
 	e.platform, e.user, _ = strings.Cut(subject.Person, ":")
 	e.named = regexp.MustCompile(`"id"\s*:\s*"?` + regexp.QuoteMeta(e.user) + `\b`)
@@ -53,7 +51,7 @@ func (e *Erasure) Apply(r *Record) *Record {
 		return r.Conversation == chat || hasTopics(chat) && strings.HasPrefix(r.Conversation, chat+"/")
 	}
 	switch m := r.Event.Message; {
-	case r.Seq > e.through:
+	case r.Seq == 0 || r.Seq > e.through: // the assistant's edits have no Seq
 	case slices.ContainsFunc(e.chats, covers):
 		return nil
 	case e.user == "" || r.Platform != e.platform:
@@ -73,6 +71,9 @@ func (e *Erasure) Apply(r *Record) *Record {
 // Erase carries an erasure out, on raw events, labels and quotes too. It returns
 // how many events that was.
 func (s *Store) Erase(ctx context.Context, e *Erasure) (events int64, err error) {
+	if err := s.Sync(ctx); err != nil {
+		return 0, err
+	}
 	for _, chat := range e.chats {
 		n, err := s.eraseChat(ctx, chat, e.through)
 		if events += n; err != nil {

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"slices"
@@ -59,12 +60,18 @@ func rawWithoutQuotes(raw []byte) []byte {
 	return []byte(toJSON(fields))
 }
 
+// Shows reports whether an event that is no message holds one of some messages,
+// as a link preview or the echo of the bot's own reply does.
+func (r *Record) Shows(ids []string) bool {
+	return r.Event.Message == nil && slices.ContainsFunc(ids, func(id string) bool { return bytes.Contains(r.Event.Raw, []byte(`"id":"`+id+`"`)) })
+}
+
 // KindDeleted is the Event.Kind of a message that was deleted in its chat. Its
 // record keeps who wrote and when, and is no part of any history.
 const KindDeleted = "deleted"
 
 // Delete takes the words of deleted messages out of the log, and out of the
-// conversation's latest replies.
+// conversation's latest events.
 func (s *Store) Delete(ctx context.Context, conversation string, chat channels.Chat, ids []string) error {
 	for _, id := range ids {
 		s.queue(write{`UPDATE events SET kind = ?1, state = 0, raw = NULL, message = json_object(
@@ -73,9 +80,11 @@ func (s *Store) Delete(ctx context.Context, conversation string, chat channels.C
 	}
 	replies, err := all(ctx, s.Reader, scanRecord, selectRaw+`
 		WHERE seq IN (SELECT seq FROM events WHERE conversation = ? ORDER BY seq DESC LIMIT 200)
-		AND coalesce(message -> 'reply_to', message -> 'thread_start') IS NOT NULL`, conversation)
+		AND (message IS NULL OR coalesce(message -> 'reply_to', message -> 'thread_start') IS NOT NULL)`, conversation)
 	for _, r := range replies {
-		if left := r.WithoutQuotes(func(q *channels.Quote) bool { return slices.Contains(ids, q.ID) }); left != r {
+		if r.Shows(ids) {
+			s.queue(write{"DELETE FROM events WHERE seq = ?", []any{r.Seq}})
+		} else if left := r.WithoutQuotes(func(q *channels.Quote) bool { return slices.Contains(ids, q.ID) }); left != r {
 			s.SaveEvent(left)
 		}
 	}

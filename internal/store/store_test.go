@@ -215,15 +215,16 @@ func TestEventsDatedInTheFutureDoNotStopExpiry(t *testing.T) {
 
 func TestErasingALongChatLetsOtherWritesIn(t *testing.T) {
 	s := open(t, t.TempDir())
-	const long = 20 * eraseStep
+	const long = 10 * eraseStep
 	for seq := range int64(long) {
 		s.Append(dropped(seq+1, family, "a", "hi"))
 	}
-	erasure, err := s.PlanErasure(t.Context(), Subject{Chat: family.Key()})
+	must(t, s.Sync(t.Context()))
+	erasure, err := s.PlanErasure(t.Context(), Subject{Chat: family.Key()}, long)
 	must(t, err)
-	// The trigger counts what is left of the chat whenever a commit stores another message.
+	// The trigger notes where the chat begins whenever a commit stores another message.
 	_, err = s.writer.Load().Exec(`CREATE TABLE seen (n);
-		CREATE TRIGGER count AFTER INSERT ON events BEGIN INSERT INTO seen SELECT count(*) FROM events WHERE user = 'a'; END`)
+		CREATE TRIGGER count AFTER INSERT ON events BEGIN INSERT INTO seen SELECT min(seq) FROM events; END`)
 	must(t, err)
 	erased := make(chan error, 1)
 	go func() {
@@ -235,7 +236,7 @@ func TestErasingALongChatLetsOtherWritesIn(t *testing.T) {
 		must(t, s.Sync(t.Context()))
 	}
 	must(t, <-erased)
-	if n, err := first(t.Context(), s.Reader, scanOne[int], "SELECT count(*) FROM seen WHERE n > 0 AND n < ?", long); n == 0 {
+	if n, err := first(t.Context(), s.Reader, scanOne[int], "SELECT count(*) FROM seen WHERE n > 1 AND n < ?", long); n == 0 {
 		t.Errorf("no message was stored in the middle of the erasure: %v", err)
 	}
 }
@@ -267,7 +268,7 @@ func TestForget(t *testing.T) {
 			must(t, s.SetLabel(t.Context(), 1, gate.NotForBot))
 			must(t, s.SetLabel(t.Context(), 2, gate.QuickFact))
 
-			erasure, err := s.PlanErasure(t.Context(), tc.subject)
+			erasure, err := s.PlanErasure(t.Context(), tc.subject, 6)
 			must(t, err)
 			_, err = s.Erase(t.Context(), erasure)
 			must(t, err)

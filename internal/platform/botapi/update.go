@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"reflect"
 	"strconv"
 	"strings"
@@ -74,7 +75,8 @@ func ParseUpdate(raw []byte, me channels.Identity) (channels.Event, int64, error
 		return channels.Event{}, 0, err
 	}
 	// Keys name the bot, since each bot has its own update and message ids.
-	e := channels.Event{Key: me.ID + ":update:" + decimal(u.id), Kind: u.kind, Raw: raw}
+	// Update ids start again after a quiet week, so the key holds a checksum too.
+	e := channels.Event{Key: fmt.Sprintf("%s:update:%d:%x", me.ID, u.id, crc32.ChecksumIEEE(raw)), Kind: u.kind, Raw: raw}
 	if u.kind != KindMessage && u.kind != KindEdit {
 		locate(&e, u.payload)
 		if u.kind == KindReaction {

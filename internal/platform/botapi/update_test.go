@@ -2,6 +2,8 @@ package botapi
 
 import (
 	"encoding/json"
+	"fmt"
+	"hash/crc32"
 	"strings"
 	"testing"
 	"time"
@@ -148,6 +150,9 @@ func TestEventsWithoutAMessage(t *testing.T) {
 		{`{"update_id":100,"a_flag":true,"telepathy":{"chat":"all",` + fromLera + `}}`, channels.Event{Key: byUpdate, Kind: "telepathy", UserID: "7"}},
 	} {
 		got, id, err := ParseUpdate([]byte(tt.raw), me)
+		if tt.want.Key == byUpdate {
+			tt.want.Key += fmt.Sprintf(":%x", crc32.ChecksumIEEE(got.Raw))
+		}
 		diff := cmp.Diff(tt.want, got, cmpopts.IgnoreFields(got, "Raw"))
 		if diff != "" || id != 100 || err != nil || string(got.Raw) != tt.raw {
 			t.Errorf("%s: id %d, error %v (-want +got):\n%s", tt.raw, id, err, diff)
@@ -157,7 +162,8 @@ func TestEventsWithoutAMessage(t *testing.T) {
 
 func TestEditIsAnEventOfItsOwn(t *testing.T) {
 	e, _, _ := ParseUpdate(update(KindEdit, `"text":"hi","edit_date":1700000060`), me)
-	if m := e.Message; e.Key != "42:update:100" || m.Edited.Sub(m.Time) != time.Minute {
+	other, _, _ := ParseUpdate(update(KindEdit, `"text":"under the same id","edit_date":1800000000`), me)
+	if m := e.Message; !strings.HasPrefix(e.Key, "42:update:100:") || e.Key == other.Key || m.Edited.Sub(m.Time) != time.Minute {
 		t.Errorf("got key %q and %+v", e.Key, m)
 	}
 }

@@ -1,0 +1,70 @@
+package pipeline
+
+// This file changes what has been dispatched, and has not yet reached its agent.
+
+import (
+	"slices"
+
+	"gatebot/gate"
+	"gatebot/internal/store"
+)
+
+// revise has every outlet revise what waits in a conversation, or with "" in any.
+func (pl *platform) revise(key string, change func(*store.Delivery) *store.Record) {
+	pl.mu.Lock()
+	defer pl.mu.Unlock()
+	for _, outlet := range pl.outlets() {
+		outlet.Revise(key, change)
+	}
+}
+
+// withdraw takes back messages that were to wake an agent. The caller holds pl.mu.
+func (pl *platform) withdraw(key string, seqs ...int64) (withdrawn []*store.Delivery) {
+	for _, outlet := range pl.outlets() {
+		withdrawn = append(withdrawn, outlet.Withdraw(key, func(d *store.Delivery) bool { return d.Wake && slices.Contains(seqs, d.Seq) })...)
+	}
+	return withdrawn
+}
+
+// Redirect implements delivery.Host.
+func (pl *platform) Redirect(deliveries []*store.Delivery, agent string) {
+	pl.mu.Lock()
+	defer pl.mu.Unlock()
+	for _, d := range deliveries {
+		left := pl.deliverable(d.Record)
+		if left == nil {
+			pl.env.Store.Dequeue(d)
+			continue
+		}
+		next := &store.Delivery{Position: pl.pipeline.lastPosition.Add(1), Agent: agent, Record: left, Wake: true, Carrier: d.Carrier}
+		if pl.outlet(agent).Wants(left) {
+			next.Carrier = left // the agent has had it as context
+		}
+		pl.env.Store.Replace(d, next)
+		pl.outlet(agent).Add(next)
+	}
+}
+
+// moveThought sends the start of a thought after its latest part, which the
+// gate has given to another agent.
+func (c *conversation) moveThought(part *store.Record, history gate.History) {
+	var thought []int64
+	for _, e := range slices.Backward(history) {
+		if e.Message.Sender.ID == part.Event.UserID {
+			if thought = append(thought, e.Seq); !e.Verdict.Joined {
+				break
+			}
+		}
+	}
+	pl := c.platform
+	for _, r := range c.held {
+		if slices.Contains(thought, r.Seq) {
+			r.Verdict.Action, r.Verdict.Agent = part.Verdict.Action, part.Verdict.Agent
+			pl.dispatch([]*store.Record{r}, nil) // it stays held
+		}
+	}
+	pl.mu.Lock()
+	moved := pl.withdraw(c.key, thought...)
+	pl.mu.Unlock()
+	pl.Redirect(moved, part.Verdict.Agent)
+}
