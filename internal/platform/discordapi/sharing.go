@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/bwmarrin/discordgo"
+
+	"gatebot/channels"
 )
 
 // A Handle is what package channels/discord defines its Channel as. Code in this
@@ -98,6 +100,12 @@ func (c *Client) Observe(o Observer) {
 	c.sharing.observers = append(c.sharing.observers, o)
 	c.sharing.base |= freeIntents
 	c.sharing.wanted |= freeIntents
+}
+
+// FindChat says where a channel is, asking Discord if the gateway has not yet told.
+func (c *Client) FindChat(ctx context.Context, channelID string) channels.Chat {
+	c.lookUp(ctx, channelID)
+	return c.Chat(channelID, "")
 }
 
 // Header returns the headers of a REST call as the bot.

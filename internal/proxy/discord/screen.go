@@ -21,7 +21,7 @@ func (p *Proxy) screen(w http.ResponseWriter, r *http.Request, route string) (an
 	if part == nil {
 		return false
 	}
-	chat, typing, id, rest := p.Client.Chat(part[1], ""), part[2] != "", part[3], part[4]
+	chat, typing, id, rest := p.Client.FindChat(r.Context(), part[1]), part[2] != "", part[3], part[4]
 	switch {
 	case typing:
 		return p.guesses.HidesTyping(chat) && noContent(w)
