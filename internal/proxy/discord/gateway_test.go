@@ -83,6 +83,20 @@ func TestResume(t *testing.T) {
 	a.wantClose(discordapi.CloseTimedOut)
 }
 
+func TestWhatIsErasedWhileTheSocketIsGoneIsNotResumed(t *testing.T) {
+	r := newRig(t, proxy.MarkHidden)
+	a := r.connect(usual)
+	a.conn.Close()
+	r.proxy.running.Wait()
+	r.chat.Say(fake.Alice, "erased")
+	r.chat.Say(fake.Alice, "kept")
+	r.waitQueued(2)
+	r.Confirm(1)
+	a = r.resume(a.session, a.seq)
+	a.want("RESUMED")
+	a.hear("kept")
+}
+
 func TestANormalCloseEndsTheSession(t *testing.T) {
 	r := newRig(t, proxy.MarkHidden)
 	a := r.connect(usual)

@@ -102,7 +102,6 @@ func (p *Proxy) greet(k *socket, l login, v view) *session {
 		s.push(frame{kind: "GUILD_CREATE", data: g, barrier: i == len(guilds)-1})
 	}
 	p.session = s
-	p.running.Go(func() { p.pump(s) })
 	return s
 }
 

@@ -1,6 +1,7 @@
 package discord
 
 import (
+	"context"
 	"encoding/json"
 	"math"
 	"slices"
@@ -13,20 +14,25 @@ import (
 	"gatebot/internal/proxy"
 )
 
-// pump moves the feed into a session, from the first item that is unconfirmed.
-func (p *Proxy) pump(s *session) {
-	var after int64
-	for s.alive.Err() == nil {
+// pump moves the feed into a session until ctx ends with its socket. Without one,
+// events stay in the feed, where a deletion or "forget" still reaches them.
+func (p *Proxy) pump(ctx context.Context, s *session) {
+	s.pumping.Lock()
+	defer s.pumping.Unlock()
+	for ctx.Err() == nil {
 		pr := presenter{Proxy: p, to: s, members: map[[2]string]json.RawMessage{}}
-		for _, item := range p.Feed.Next(s.alive, after, window) {
+		for _, item := range p.Feed.Next(ctx, s.pumped, window) {
+			if ctx.Err() != nil {
+				return
+			}
 			if kind, data := pr.present(item); data != nil {
 				s.push(frame{kind: kind, data: p.localLinks(data, s.base), item: item.Seq})
 			} else {
 				s.skip(item.Seq)
 			}
-			after = item.Seq
+			s.pumped = item.Seq
 		}
-		s.await(s.alive, math.MaxInt64, window)
+		s.await(ctx, math.MaxInt64, window)
 	}
 }
 

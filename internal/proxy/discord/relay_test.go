@@ -78,12 +78,12 @@ func TestAnotherMachineMustHaveShownTheToken(t *testing.T) {
 
 func TestDiscordsErrorsReachTheAssistant(t *testing.T) {
 	r := newRig(t, proxy.MarkHidden)
-	r.chat.Fail(fake.Fault{Status: 429, RetryAfter: 1500 * time.Millisecond})
+	r.chat.Fail(fake.Fault{Method: "POST", Status: 429, RetryAfter: 1500 * time.Millisecond})
 	resp, body := r.request("POST", r.root+"/api/v10"+messages, fake.Token, "application/json", strings.NewReader("{}"))
 	if resp.status != 429 || resp.header.Get("Retry-After") != "2" || resp.header.Get("Via") == "" || !strings.Contains(body, `"retry_after":1.5`) {
 		t.Errorf("a 429 came as %d %v %s", resp.status, resp.header, body)
 	}
-	r.chat.Fail(fake.Fault{Late: true})
+	r.chat.Fail(fake.Fault{Method: "POST", Late: true})
 	if status, body := r.call("POST", messages, `{"content":"once"}`); status != 0 || len(r.chat.Sent()) != 1 {
 		t.Errorf("a cut connection came as %d %s, and the chat has %+v", status, body, r.chat.Sent())
 	}

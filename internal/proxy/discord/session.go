@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"slices"
 	"sync"
+	"time"
 
 	"gatebot/internal/platform/discordapi"
 	"gatebot/internal/proxy"
@@ -17,6 +18,8 @@ const (
 	// maxUnacked bounds the events kept for a resume. Beyond it the assistant
 	// must identify again, which costs it no message.
 	maxUnacked = 10_000
+	// resumePatience is how long a session, with the text in it, outlives its socket.
+	resumePatience = time.Minute
 )
 
 // A session is the assistant's view of the gateway. It outlives its socket, and
@@ -30,6 +33,9 @@ type session struct {
 
 	alive context.Context
 	end   context.CancelCauseFunc
+
+	pumping sync.Mutex
+	pumped  int64 // the Seq of the last item taken from the feed
 
 	mu      sync.Mutex
 	socket  *socket // the latest
@@ -132,6 +138,18 @@ func (s *session) reached(seq int64) bool {
 func (s *session) notify() {
 	close(s.changed)
 	s.changed = make(chan struct{})
+}
+
+// awaitResume ends the session unless another socket soon takes k's place.
+func (s *session) awaitResume(k *socket) {
+	time.AfterFunc(resumePatience, func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if s.socket == k {
+			s.end(closing{discordapi.CloseTimedOut, "the session was not resumed"})
+			s.unacked = nil
+		}
+	})
 }
 
 // moveTo gives the session to k, which may be nil. It returns once the socket

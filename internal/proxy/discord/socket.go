@@ -205,6 +205,8 @@ func (k *socket) write() error {
 func (k *socket) stream(s *session) error {
 	k.serving.Store(s)
 	defer context.AfterFunc(s.alive, func() { k.end(context.Cause(s.alive)) })()
+	defer s.awaitResume(k)
+	k.running.Go(func() { k.pump(k.alive, s) })
 	for k.alive.Err() == nil {
 		frames, changed := s.after(k.sent.Load())
 		if err := k.sendEvents(s, frames); err != nil {
