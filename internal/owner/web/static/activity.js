@@ -1,4 +1,4 @@
-// Agent calls saved and fail-opens over time.
+// Agent calls, calls saved and fail-opens over time, and what became of the guesses.
 
 import { latest } from "./api.js";
 import { byID, day, dayAndClock, onChoice, say, svg } from "./dom.js";
@@ -37,8 +37,12 @@ export class Activity {
 /** @type {(tallies: Tally[], name: (i: number) => string) => void} */
 function draw(tallies, name) {
   const sum = (/** @type {string} */ kind) => tallies.reduce((total, t) => total + t[kind], 0);
-  for (const kind of kinds) say(kind, sum(kind).toLocaleString());
-  say("shadow-note", sum("shadow") ? `${sum("shadow").toLocaleString()} of these are what the gate would have done, as shadow mode was on.` : "");
+  const count = (/** @type {string} */ kind) => sum(kind).toLocaleString();
+  for (const kind of ["saved", "calls", "failed_open"]) say(kind, count(kind));
+  say("guesses", sum("answered") + sum("declined") + sum("hushed")
+    ? `Guesses: ${count("answered")} answered, ${count("declined")} declined, ${count("hushed")} hushed.` : "");
+  say("shadow-note", sum("shadow")
+    ? `In shadow mode the gate would have passed ${count("would_wake")} of ${count("shadow")}. The bars and calls saved count as if it had.` : "");
 
   const [tallest, step] = [Math.max(1, ...tallies.map((t) => t.saved + t.woke + t.failed_open)), width / tallies.length];
   const bars = tallies.map((t, i) => {
@@ -48,7 +52,7 @@ function draw(tallies, name) {
       y -= size;
       return svg("rect", { class: kind, x: i * step + 1, y, width: step - 2, height: size });
     });
-    return svg("g", {}, svg("title", {}, `${name(i)}: ${t.saved} saved, ${t.woke} woke, ${t.failed_open} failed open`), ...parts);
+    return svg("g", {}, svg("title", {}, `${name(i)}: ${t.saved} saved, ${t.calls} calls, ${t.failed_open} failed open`), ...parts);
   });
   byID("bars").replaceChildren(
     svg("path", { class: "axis", d: `M0 ${height + 0.5}H${width}` }),

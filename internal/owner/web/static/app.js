@@ -2,47 +2,58 @@
 
 import { Activity } from "./activity.js";
 import { latest, Locked, logOut, takeKey } from "./api.js";
+import { Controls } from "./controls.js";
 import { Conversation } from "./conversation.js";
-import { byID, clockOrDay, dayAndClock, html, onChoice, reconcile, say } from "./dom.js";
+import { byID, clockOrDay, html, link, onChoice, reconcile, say } from "./dom.js";
+import { Review } from "./review.js";
+import { TryBox } from "./try.js";
 import { Tuner } from "./tuner.js";
 
 /**
- * @typedef {{key: string, title: string, mode: string, model: string, platform?: string, last?: string, muted_until?: string}} Chat
- * @typedef {{problem?: string, down?: string[], mode: string, model: string, chats: Chat[]}} Overview
+ * @typedef {import("./controls.js").Override} Override
+ * @typedef {{key: string, title: string, mode: string, model: string, platform?: string, last?: string,
+ *   muted_until?: string, hushed?: boolean, overrides?: Override[]}} Chat
+ * @typedef {{problem?: string, down?: string[], refused_reload?: string, revision: string, mode: string, model: string,
+ *   agents: string[], overrides?: Override[], chats: Chat[]}} Overview
  */
 
 const tickEvery = 2000;
-// Charts and searches read many rows. They are redrawn after a new message or a
-// minute, and rest for many times as long as they took.
-const [chartsGoStale, restFactor] = [60_000, 20];
-
-const modes = {
-  gate: "The gate is on",
-  shadow: "Shadow mode: verdicts are only recorded",
-  mention: "Only messages addressed to the assistant pass",
-  off: "The gate is off: everything passes",
-};
+// Charts read many rows. They are redrawn after a change or a minute, and rest
+// for many times as long as they took, but never for long.
+const [chartsGoStale, restFactor, longestRest] = [60_000, 10, 10_000];
 
 export class Page {
   /** The open conversation's key, or "" for all. */
   chat = "";
+  /** "messages", "review" or "tuning". */
+  view = "messages";
+  /** @type {string[]} */
+  agents = [];
   /** @type {Chat[]} */
   #chats = [];
   /** What the server says is wrong. */
   #trouble = "";
   /** What the owner last did that failed, and when. */
   #failure = { text: "", at: 0 };
-  /** The newest message when the charts were drawn, when that was, and how long it took. */
-  #charted = { last: "", at: 0, took: 0 };
+  /** The server's revision, and those that the messages and the charts were drawn at. */
+  #revision = { server: "", messages: "", charts: "" };
+  /** When the charts were drawn, and how long that took. */
+  #charted = { at: 0, took: 0 };
   #overview = latest("chats");
+  #controls = new Controls(this);
   #conversation = new Conversation(this);
+  #tryBox = new TryBox(this);
+  #review = new Review(this);
   #activity = new Activity(this);
   #tuner = new Tuner(this);
 
   constructor() {
     byID("logout").onclick = logOut;
     byID("chat-picker").onchange = () => (location.hash = link(byID("chat-picker").value));
-    onChoice("views", (view) => (byID("app").dataset.view = view));
+    onChoice("views", (view) => {
+      byID("app").dataset.view = this.view = view;
+      if (view === "review") this.attempt(this.#review.open());
+    });
     addEventListener("hashchange", () => this.attempt(this.#open()));
     this.attempt(this.#open()).then(() => this.#keepFresh());
   }
@@ -52,12 +63,16 @@ export class Page {
     return this.#chats.find((c) => c.key === key)?.title ?? key;
   }
 
-  rendered() {
+  /** @param {import("./message.js").Message[]} messages */
+  rendered(messages) {
+    this.#tryBox.offer(messages.filter((m) => !m.role).map((m) => ({ id: m.sender_id, name: m.sender })));
     this.#tuner.draw();
   }
 
-  labelled() {
-    return this.#tuner.refresh();
+  /** Shows at once what the owner has just changed. */
+  async changed() {
+    await Promise.all([this.#listChats(), this.#tuner.refresh()]);
+    this.#drawChats();
   }
 
   /** Waits for work, and shows why if it fails. @param {Promise<unknown>} work */
@@ -65,6 +80,7 @@ export class Page {
     try {
       await work;
     } catch (error) {
+      if (error instanceof Locked && this.#chats.length) return location.reload(); // which leaves no text behind
       this.#lock(error instanceof Locked);
       this.#failure = { text: error.message, at: Date.now() };
     }
@@ -78,12 +94,16 @@ export class Page {
   }
 
   async #open() {
-    takeKey();
+    await takeKey();
     await this.#listChats();
-    const asked = new URLSearchParams(location.hash.slice(1)).get("chat");
-    this.chat = (this.#chats.find((c) => c.key === asked) ?? this.#chats[1])?.key ?? "";
+    const [asked, was] = [new URLSearchParams(location.hash.slice(1)), this.#revision.messages && this.chat];
+    this.chat = (this.#chats.find((c) => c.key === asked.get("chat")) ?? this.#chats[1])?.key ?? "";
     this.#drawChats();
-    await Promise.all([this.#conversation.open(this.chat), this.#activity.refresh(), this.#tuner.open()]);
+    this.#revision.messages = this.#revision.server;
+    await Promise.all([
+      this.#conversation.open(this.chat, asked.get("at") ?? ""), this.#activity.refresh(), this.#tuner.open(),
+      this.chat !== was && this.#tryBox.open(), this.view === "review" && this.#review.open(),
+    ]);
   }
 
   async #keepFresh() {
@@ -97,13 +117,16 @@ export class Page {
     await this.#listChats();
     if (!this.#chats.some((c) => c.key === this.chat)) return this.#open(); // it has expired, or was forgotten
     this.#drawChats();
-    const [last, since] = [this.#chats[1]?.last ?? "", Date.now() - this.#charted.at];
-    const due = since > restFactor * this.#charted.took && (last !== this.#charted.last || since > chartsGoStale);
+    const revision = this.#revision.server;
+    if (revision !== this.#revision.messages) {
+      await this.#conversation.refresh();
+      this.#revision.messages = revision;
+    }
     const start = Date.now();
-    if (due || !this.#conversation.searching) await this.#conversation.refresh();
-    if (due) {
-      await Promise.all([this.#activity.refresh(), this.#tuner.refresh()]);
-      this.#charted = { last, at: Date.now(), took: Date.now() - start };
+    const [since, rest] = [start - this.#charted.at, Math.min(longestRest, restFactor * this.#charted.took)];
+    if (since > chartsGoStale || (since > rest && revision !== this.#revision.charts)) {
+      await Promise.all([this.#activity.refresh(), this.#tuner.refresh(), this.view === "review" && this.#review.refresh()]);
+      [this.#revision.charts, this.#charted] = [revision, { at: Date.now(), took: Date.now() - start }];
     }
   }
 
@@ -112,8 +135,12 @@ export class Page {
     const o = await this.#overview();
     if (!o) return;
     this.#lock(false);
-    this.#chats = [{ key: "", title: "All chats", mode: o.mode, model: o.model }, ...o.chats];
-    this.#trouble = [o.problem, o.down && `Down: ${o.down.join(", ")}.`].filter(Boolean).join(" ");
+    this.#chats = [{ key: "", title: "All chats", mode: o.mode, model: o.model, overrides: o.overrides }, ...o.chats];
+    [this.agents, this.#revision.server] = [o.agents, o.revision];
+    this.#trouble = [
+      o.problem, o.down && `Down: ${o.down.join(", ")}.`,
+      o.refused_reload && `The config was not reloaded, and the old one stays in force. Mend it before the next restart:\n${o.refused_reload}`,
+    ].filter(Boolean).join("\n");
   }
 
   #drawChats() {
@@ -127,13 +154,8 @@ export class Page {
     const c = this.#chats.find((c) => c.key === this.chat);
     if (!c) return;
     say("title", c.title);
-    const standing = c.muted_until ? `Muted until ${dayAndClock(c.muted_until)}` : modes[c.mode];
-    say("standing", `${standing} · ${c.model || "no model"}`);
-    byID("standing").dataset.mode = c.muted_until ? "muted" : c.mode;
+    this.#controls.draw(c);
   }
 }
-
-/** @type {(chat: string) => string} */
-const link = (chat) => `#${new URLSearchParams({ chat })}`;
 
 new Page();

@@ -1,78 +1,86 @@
-// The list of messages, its search, and the box to try one.
+// The list of messages, and its search.
 
 import { call, latest } from "./api.js";
-import { byID, html, onChoice, reconcile, say } from "./dom.js";
-import { labelButtons, messageNode } from "./message.js";
+import { byID, html, link, reconcile, say } from "./dom.js";
+import { agentPicker, labelButtons, messageNode } from "./message.js";
 
 /** @typedef {import("./message.js").Message} Message */
 
+// A search goes through the whole store once, and after that only so many of the newest events again.
+const searchedAgain = 1000;
+
 export class Conversation {
-  #query = { chat: "", show: "", q: "" };
+  /** around is the message that a link has opened the chat at, or "". */
+  #query = { chat: "", show: "", q: "", around: "" };
   /** @type {Message[]} */
   #messages = [];
   /** Where the next page starts, or 0 if there is none. */
   #earlier = 0;
+  /** The newest message that the server has looked at, or 0 before its first answer. */
+  #newest = 0;
   /** Each node by all that it was made from. @type {Map<string, HTMLElement>} */
   #nodes = new Map();
   /** Whether the list is scrolled to its end, and so is to stay there. */
   #following = true;
-  #newest = latest("messages");
+  #fetch = latest("messages");
   #page;
 
   /** @param {import("./app.js").Page} page */
   constructor(page) {
     this.#page = page;
-    onChoice("filters", (show) => page.attempt(this.#change({ show })));
+    byID("filter").onchange = () => page.attempt(this.#change({ show: byID("filter").value, around: "" }));
     const scroller = byID("scroller");
     scroller.onscroll = () => (this.#following = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 40);
     new ResizeObserver(() => this.#follow()).observe(scroller);
     let typing = 0;
     byID("search").oninput = () => {
       clearTimeout(typing);
-      typing = setTimeout(() => page.attempt(this.#change({ q: byID("search").value })), 200);
+      typing = setTimeout(() => page.attempt(this.#change({ q: byID("search").value.trim(), around: "" })), 200);
     };
     byID("earlier").onclick = () => page.attempt(this.#loadEarlier());
-    byID("try").onsubmit = (/** @type {Event} */ event) => {
-      event.preventDefault();
-      page.attempt(this.#try());
-    };
+    byID("latest").onclick = () => page.attempt(this.#change({ around: "" }));
   }
 
-  /** Whether a refresh has to look through more than it shows. */
-  get searching() {
+  get #searching() {
     return Boolean(this.#query.q || this.#query.show);
   }
 
-  /** @param {string} chat */
-  open(chat) {
-    byID("tried").replaceChildren();
-    return this.#change({ chat });
+  /** @param {string} chat @param {string} around */
+  async open(chat, around) {
+    if (!around) return this.#change({ chat, around });
+    byID("search").value = byID("filter").value = "";
+    await this.#change({ chat, around, q: "", show: "" });
+    byID("messages").querySelector(".sought")?.scrollIntoView({ block: "center" });
   }
 
-  /** @param {{chat?: string, show?: string, q?: string}} part */
+  /** @param {{chat?: string, show?: string, q?: string, around?: string}} part */
   #change(part) {
     this.#query = { ...this.#query, ...part };
-    this.#messages = [];
+    [this.#messages, this.#earlier, this.#newest, this.#following] = [[], 0, 0, true];
+    if (!this.#query.around && location.hash.includes("&at=")) history.replaceState(null, "", link(this.#query.chat));
     return this.refresh();
   }
 
   async refresh() {
-    const page = await this.#newest(this.#query);
+    const after = this.#searching ? Math.max(0, this.#newest - searchedAgain) : 0;
+    const page = await this.#fetch({ ...this.#query, after });
     if (!page) return;
-    this.#following ||= this.#messages.length === 0;
-    // Earlier pages stay, unless so much has come that there would be a gap.
-    const joins = page.earlier && this.#messages.at(-1)?.seq >= page.earlier - 1;
-    const older = joins ? this.#messages.filter((m) => m.seq < page.earlier) : [];
-    if (older.length === 0 || (this.#following && older.length > 500)) [this.#messages, this.#earlier] = [page.messages, page.earlier];
-    else this.#messages = [...older, ...page.messages];
+    // What was loaded before stays, unless so much has come that there would be a gap.
+    const start = page.earlier || (after && after + 1);
+    const joins = start && this.#newest >= start - 1 && !(this.#following && this.#messages.length > 500);
+    if (joins) this.#messages = [...this.#messages.filter((m) => m.seq < start), ...page.messages];
+    else [this.#messages, this.#earlier] = [page.messages, page.earlier || (after && after + 1)];
+    this.#newest = page.newest;
     this.#render();
     this.#follow();
+    if (!joins && this.#messages.length === 0 && this.#earlier) this.#page.attempt(this.#loadEarlier());
   }
 
   #follow() {
-    if (this.#following) byID("scroller").scrollTop = byID("scroller").scrollHeight;
+    if (this.#following && !this.#query.around) byID("scroller").scrollTop = byID("scroller").scrollHeight;
   }
 
+  /** Goes on until it has found something, or there is no more. */
   async #loadEarlier() {
     const [query, before, scroller] = [this.#query, this.#earlier, byID("scroller")];
     const page = await call("GET", `messages?${new URLSearchParams({ ...query, before: String(before) })}`);
@@ -81,49 +89,52 @@ export class Conversation {
     [this.#messages, this.#earlier] = [[...page.messages, ...this.#messages], page.earlier];
     this.#render();
     scroller.scrollTop = scroller.scrollHeight - fromBottom;
+    if (page.messages.length === 0 && page.earlier) await this.#loadEarlier();
   }
 
   #render() {
     const nodes = new Map();
     /** @type {(key: string, make: () => HTMLElement) => void} */
-    const add = (key, make) => nodes.set(key, nodes.get(key) ?? this.#nodes.get(key) ?? make());
+    const add = (key, make) => nodes.set(key, this.#nodes.get(key) ?? make());
+    let lastDate = "";
     for (const m of this.#messages) {
+      // Messages stand in the order that they arrived, so a late one has its date to itself.
       const date = new Date(m.time).toLocaleDateString([], { dateStyle: "full" });
-      const title = this.#query.chat ? "" : this.#page.titleOf(m.chat);
-      add(date, () => html("h2", { class: "date" }, date));
-      add(title + JSON.stringify(m), () =>
-        messageNode(m, title, m.verdict && labelButtons(m, (label) => this.#page.attempt(this.#label(m.seq, label)))));
+      if (date !== lastDate) add(`${m.seq} ${date}`, () => html("h2", { class: "date" }, date));
+      lastDate = date;
+      add(JSON.stringify([m, this.#query, this.#page.agents, this.#page.titleOf(m.chat)]), () => this.#messageNode(m));
     }
     this.#nodes = nodes;
     reconcile(byID("messages"), [...nodes.values()], Object.is);
-    byID("earlier").hidden = !this.#earlier;
-    say("empty", nodes.size ? "" : this.searching ? "No message matches."
+    [byID("earlier").hidden, byID("latest").hidden] = [!this.#earlier || !nodes.size, !this.#query.around];
+    say("empty", nodes.size ? "" : this.#earlier ? "Looking further back…" : this.#searching ? "No message matches."
       : "No messages yet. Write in a chat that the bot is in. If nothing appears, the log says whether the chat is missing from allow, and gatebot doctor checks the rest.");
-    this.#listSenders();
-    this.#page.rendered();
+    this.#page.rendered(this.#messages);
   }
 
-  #listSenders() {
-    const [picker, people] = [byID("try-sender"), new Map([["", "Anyone"]])];
-    for (const m of this.#query.chat ? this.#messages.slice(-40) : []) if (!m.role) people.set(m.sender_id, m.sender);
-    const chosen = picker.value;
-    reconcile(picker, [...people].sort().map(([value, name]) => html("option", { value }, name)));
-    picker.value = people.has(chosen) ? chosen : "";
+  /** @param {Message} m */
+  #messageNode(m) {
+    const [page, inChat] = [this.#page, this.#query.chat];
+    const save = (/** @type {object} */ change) => page.attempt(this.#label(m.seq, change));
+    const node = messageNode(m, {
+      aside: inChat && !this.#searching ? "" : html("a", { href: link(m.chat, m.seq) }, inChat ? "Show in the chat" : page.titleOf(m.chat)),
+      action: m.verdict && !m.marks?.includes("deleted") ? labelButtons(m, (label) => save({ label })) : undefined,
+      detail: page.agents.length > 1 && agentPicker(m, page.agents, (agent) => save({ agent })),
+    });
+    node.classList.toggle("sought", String(m.seq) === this.#query.around);
+    // An explanation that the owner has opened stays open.
+    const shown = byID("messages").querySelector(`[data-seq="${m.seq}"] details`);
+    if (shown?.open) node.querySelector("details")?.setAttribute("open", "");
+    return node;
   }
 
-  /** @param {number} seq @param {string} label */
-  async #label(seq, label) {
-    await call("PUT", `labels/${seq}`, { label });
-    const focused = /** @type {HTMLButtonElement} */ (document.activeElement).value;
-    this.#messages = this.#messages.map((m) => (m.seq === seq ? { ...m, label: label || undefined } : m));
+  /** @param {number} seq @param {{label?: string, agent?: string}} change */
+  async #label(seq, change) {
+    const { label, agent } = await call("PUT", `labels/${seq}`, change);
+    const focused = "agent" in change ? "select" : `button[value="${CSS.escape(document.activeElement.value ?? "")}"]`;
+    this.#messages = this.#messages.map((m) => (m.seq === seq ? { ...m, label: label || undefined, agent } : m));
     this.#render();
-    if (document.activeElement === document.body) byID("messages").querySelector(`[data-seq="${seq}"] [value="${CSS.escape(focused)}"]`)?.focus();
-    await Promise.all([this.refresh(), this.#page.labelled()]);
-  }
-
-  async #try() {
-    const m = await call("POST", "try", { chat: this.#query.chat, sender: byID("try-sender").value, text: byID("try-text").value });
-    const close = html("button", { class: "quiet", onclick: () => byID("tried").replaceChildren() }, "Close");
-    byID("tried").replaceChildren(messageNode(m, "only a try", close));
+    if (document.activeElement === document.body) byID("messages").querySelector(`[data-seq="${seq}"] ${focused}`)?.focus();
+    await this.#page.changed();
   }
 }

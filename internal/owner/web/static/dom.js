@@ -69,6 +69,9 @@ export function onChoice(id, chosen) {
   }
 }
 
+/** Ignores the second click of a double click, which lands on whatever the first put there. @type {(act: () => void) => (event: MouseEvent) => void} */
+export const once = (act) => (event) => void (event.detail > 1 || act());
+
 /** @type {(p: number) => string} */
 export const percent = (p) => `${Math.round(p * 100)}%`;
 
@@ -83,3 +86,6 @@ export const dayAndClock = (time) => `${day(time)}, ${clock(time)}`;
 
 /** @type {(time: string) => string} */
 export const clockOrDay = (time) => (new Date(time).toDateString() === new Date().toDateString() ? clock(time) : day(time));
+
+/** The address of a chat, or of a message in it. @type {(chat: string, seq?: number) => string} */
+export const link = (chat, seq) => `#${new URLSearchParams(seq ? { chat, at: String(seq) } : { chat })}`;

@@ -1,6 +1,6 @@
 // The threshold slider: heard against muted, and which messages would flip.
 
-import { latest } from "./api.js";
+import { call, latest } from "./api.js";
 import { byID, html, percent, reconcile, say, svg } from "./dom.js";
 
 /**
@@ -24,7 +24,9 @@ export class Tuner {
   constructor(page) {
     this.#page = page;
     byID("slider").oninput = () => this.#move(true);
-    byID("reset").onclick = () => this.#move(false);
+    byID("cancel").onclick = () => this.#move(false);
+    byID("apply").onclick = () => page.attempt(this.#apply(page.chat));
+    byID("apply-all").onclick = () => page.attempt(this.#apply(""));
   }
 
   open() {
@@ -35,6 +37,16 @@ export class Tuner {
   async refresh() {
     this.#tuning = (await this.#fetch({ chat: this.#page.chat })) ?? this.#tuning;
     this.draw();
+  }
+
+  /** @param {string} chat */
+  async #apply(chat) {
+    const [model, open] = [this.#tuning?.model, this.#page.chat];
+    await call("PUT", "thresholds", { chat, model, reply_threshold: byID("slider").valueAsNumber / 100 });
+    // The open chat's own threshold would beat the one for all.
+    if (chat !== open) await call("PUT", "thresholds", { chat: open, model, reply_threshold: null });
+    this.#moved = false;
+    await this.#page.changed();
   }
 
   /** @param {boolean} moved */
@@ -55,11 +67,12 @@ export class Tuner {
 
     drawCurve(t, at);
     drawSpread(t.scored, then);
-    byID("reset").hidden = then === now;
+    [byID("apply-row").hidden, byID("apply-all").hidden] = [then === now, !this.#page.chat];
+    say("apply", this.#page.chat ? "Apply here" : "Apply to all chats");
     say("flip-count", then === now ? `A pass takes ${percent(now)}. Move the slider to see what would change.`
       : `At ${percent(then)}, ${flips.length || "none"} of ${t.scored.length} recent messages would ${flips.length ? `now ${fate}` : "change"}.`);
-    say("config-lines", then === now ? "" : `# To apply it, edit the config and reload\n${t.section}\nreply_threshold = ${then.toFixed(2)}`);
     reconcile(byID("flips"), flips.slice(0, maxListed).map((m) => flipNode(m, then < now)));
+    say("more-flips", flips.length > maxListed ? `These are the newest ${maxListed} of ${flips.length}.` : "");
 
     const flipped = new Set(flips.map((m) => String(m.seq)));
     for (const node of byID("messages").querySelectorAll(".message")) {
