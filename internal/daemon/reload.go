@@ -101,8 +101,8 @@ func fixedKeyChanged(was, now *config.Config) string {
 		return "page_url"
 	case was.Secret != now.Secret:
 		return "secret"
-	case was.APIKey != now.APIKey:
-		return "api.key"
+	case was.APIKey == "" && now.APIKey != "": // the key itself may change
+		return "[api]"
 	case was.Telegram != now.Telegram:
 		return "[telegram]"
 	case was.Discord != now.Discord:

@@ -29,11 +29,17 @@ func (d *doctor) agent(ctx context.Context, r *report, name string) {
 }
 
 func (d *doctor) proxyAgent(r *report, name string) {
+	if d.cfg.Telegram.Token == "" && d.cfg.Discord.Token == "" {
+		return
+	}
 	if d.cfg.Telegram.Token != "" {
 		r.ok("the assistant's Telegram API URL must be %s/proxy/%s/telegram", d.ownURL(), name)
 	}
 	if d.cfg.Discord.Token != "" {
 		r.ok("the assistant's Discord API URL must be %s/proxy/%s/discord", d.ownURL(), name)
+	}
+	if !d.cfg.Agents[name].MayDecline {
+		r.ok("it must answer every guess; with may_decline = true (or GATEBOT_MAY_DECLINE=true) it may stay silent")
 	}
 }
 

@@ -27,12 +27,16 @@ func (d *doctor) config(_ context.Context, r *report) {
 	} else {
 		r.ok("read from %s", cmp.Or(d.cfg.Path, "the environment, as there is no config.toml"))
 	}
-	if d.cfg.AllowsNone() {
+	onlyAPI := d.cfg.APIKey != "" && d.cfg.Telegram.Token == "" && d.cfg.Discord.Token == ""
+	if d.cfg.AllowsNone() && !onlyAPI {
 		r.warn("no chat is allowed, so every message is dropped",
 			"run gatebot, write in the chat, and add the id from the log to allow (or GATEBOT_ALLOW)")
 	}
+	if confirm := d.cfg.Decision.Confirm; confirm != "" && len(d.cfg.Models()) == 1 {
+		r.warn("decision.confirm names the model that judges, "+confirm+", so no second one is asked", "name another model, or remove confirm")
+	}
 	if d.tokenIsExposed() {
-		r.warn("every user of this machine can read the bot token in it", "chmod o-r "+d.cfg.Path)
+		r.warn("every user of this machine can read the token or key in it", "chmod o-r "+d.cfg.Path)
 	}
 }
 
@@ -43,7 +47,7 @@ func (d *doctor) tokenIsExposed() bool {
 	}
 	text, _ := os.ReadFile(d.cfg.Path)
 	holds := func(token string) bool { return token != "" && bytes.Contains(text, []byte(token)) }
-	return holds(d.cfg.Telegram.Token) || holds(d.cfg.Discord.Token)
+	return holds(d.cfg.Telegram.Token) || holds(d.cfg.Discord.Token) || holds(d.cfg.APIKey)
 }
 
 // sharedWith reports whether a file has any of the permission bits, which Windows only pretends to have.

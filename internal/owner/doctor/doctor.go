@@ -70,7 +70,7 @@ type check struct {
 }
 
 func (d *doctor) checks() []check {
-	all := []check{{SubjectConfig, d.config}, {"data folder", d.dataFolder}, {"listen", d.listen}}
+	all := []check{{SubjectConfig, d.config}, {"data folder", d.dataFolder}, {"overrides", d.overrides}, {"listen", d.listen}}
 	if d.cfg.Telegram.Token != "" {
 		all = append(all, check{"telegram", d.telegram})
 	}

@@ -6,6 +6,8 @@ import (
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -14,7 +16,9 @@ import (
 	"testing"
 	"time"
 
+	"gatebot/gate"
 	"gatebot/internal/config"
+	"gatebot/internal/daemon"
 	"gatebot/internal/store"
 	"gatebot/internal/testing/fake/fakediscord"
 	"gatebot/internal/testing/fake/fakesystemone"
@@ -81,6 +85,19 @@ func (p *patient) agent(kind, url string) {
 
 func (p *patient) model(judge func(fakesystemone.Request) fakesystemone.Opinion) {
 	p.set("decision.model", "kev/m", "decision.providers.kev.url", fakesystemone.New(p, judge).URL, "decision.providers.kev.key", key)
+}
+
+// botIs has Telegram give that status for the bot in every group.
+func (p *patient) botIs(status string) {
+	target, err := url.Parse(p.telegram.URL)
+	p.must(err)
+	p.set("telegram.api_url", p.serve(func(w http.ResponseWriter, r *http.Request) {
+		if strings.HasSuffix(r.URL.Path, "/getChatMember") {
+			fmt.Fprintf(w, `{"ok":true,"result":{"status":%q}}`, status)
+			return
+		}
+		httputil.NewSingleHostReverseProxy(target).ServeHTTP(w, r)
+	}))
 }
 
 func (p *patient) database() string {
@@ -156,6 +173,24 @@ func TestASoundSetUpIsLeftUntouched(t *testing.T) {
 	}
 }
 
+func TestOverridesAndEachAssistantAreListed(t *testing.T) {
+	p := newPatient(t)
+	p.botIs("administrator")
+	p.set("gate.mode", "shadow", "agents.a.kind", "proxy", "agents.b.kind", "proxy", "routes.default", "a")
+	p.must(daemon.Override(p.Context(), filepath.Dir(p.database()), []config.Override{
+		{Mode: gate.ModeGate}, {Chat: "telegram:-1001", Model: "builtin", Reply: new(0.4)},
+	}, slog.New(slog.DiscardHandler)))
+	well, unwell := p.examine()
+	for _, want := range []string{
+		"overrides: all chats: mode gate, in place of shadow from ", "telegram:-1001: reply threshold 0.4 for builtin, in place of the model's own",
+		"/proxy/a/telegram", "/proxy/b/telegram", "agent b: it must answer every guess",
+	} {
+		if !strings.Contains(well, want) || unwell != "" {
+			t.Fatalf("want %q and no fault in\n%s%s", want, well, unwell)
+		}
+	}
+}
+
 // faults pairs a way to spoil the set-up with the one finding that it must give.
 var faults = map[string]func(*patient){
 	`fail config: .*line \d+: telegram.token is still a placeholder`: func(p *patient) { p.set("telegram.token", "YOUR_TOKEN") },
@@ -185,6 +220,7 @@ var faults = map[string]func(*patient){
 	`warn telegram: privacy mode is on.* \| .*/setprivacy`: func(p *patient) { p.telegram.SetPrivacy(true) },
 	`fail telegram: .*webhook.* \| .*deleteWebhook`:        func(p *patient) { p.telegram.SetWebhook("http://127.0.0.1:1/" + key) },
 	`warn telegram: .*not in the allowed chat -1001 `:      func(p *patient) { p.telegram.Fail("getChat", 1, faketelegram.Fault{Status: 400}) },
+	`warn telegram: the bot is no admin of -1001, .*no reactions.* \| make it an admin`: func(p *patient) { p.botIs("member") },
 
 	`fail discord: the token was refused \| reset it`:       func(p *patient) { p.set("discord.token", key) },
 	`fail discord: .*intent is off.* \| .*Privileged`:       func(p *patient) { p.discord.DenyIntents(fakediscord.IntentMessageContent) },
@@ -203,6 +239,14 @@ var faults = map[string]func(*patient){
 			return fakesystemone.Opinion{}
 		})
 	},
+	`fail model kev/m: it took.*passes unconfirmed \| set confirm_timeout = `: func(p *patient) {
+		p.model(func(fakesystemone.Request) fakesystemone.Opinion {
+			time.Sleep(2 * time.Millisecond)
+			return fakesystemone.Opinion{}
+		})
+		p.set("decision.model", "builtin", "decision.confirm", "kev/m", "decision.confirm_timeout", "1ms")
+	},
+	`warn config: decision.confirm names the model that judges`: func(p *patient) { p.set("decision.confirm", "builtin") },
 	`fail transcribe: .*reads Ogg Opus`: func(p *patient) { p.set("transcribe.url", p.answering(400, key)) },
 
 	`fail agent a: .*EOF \| start the agent`:        func(p *patient) { p.agent("webhook", p.broken()+"/"+key) },

@@ -5,6 +5,7 @@ import (
 	"context"
 	_ "embed" // the voice note
 	"fmt"
+	"slices"
 	"time"
 
 	"gatebot/channels"
@@ -24,7 +25,7 @@ func (d *doctor) model(ctx context.Context, r *report, name string) {
 		r.fail(err.Error(), "")
 		return
 	}
-	cfg.Decision.Timeout = decision.MaxTimeout // to learn how long it needs
+	cfg.Decision.Timeout, cfg.Decision.Confirm = decision.MaxTimeout, "" // to learn how long it needs
 	g, err := d.models.Gate(ctx, cfg, providers.Options{Wait: true})
 	if err != nil {
 		r.fail(err.Error(), "")
@@ -35,7 +36,7 @@ func (d *doctor) model(ctx context.Context, r *report, name string) {
 		Messages: []channels.Message{{Text: "How many kilometres is 12 miles?"}},
 		Policy:   gate.Policy{Allowed: true, Mode: gate.ModeGate, Model: name},
 	})
-	took, limit := time.Since(start), d.cfg.Decision.Timeout
+	took := time.Since(start)
 	if v.Scores == nil {
 		r.fail(fmt.Sprintf("no decision (%s): %s", v.Cause, v.Detail), "")
 		return
@@ -43,17 +44,27 @@ func (d *doctor) model(ctx context.Context, r *report, name string) {
 	provider, id := config.SplitModel(name)
 	// A message with its history takes longer than ours.
 	needs := min((2*took).Truncate(time.Second)+time.Second, decision.MaxTimeout)
+	key, limit, late := "timeout", d.cfg.Decision.Timeout, "a message is forwarded unjudged"
+	if d.onlyConfirms(name) {
+		key, limit, late = "confirm_timeout", d.cfg.Decision.ConfirmTimeout, "a guess passes unconfirmed"
+	}
 	raise := func(to time.Duration) string {
-		return fmt.Sprintf(`set timeout = "%v" under [decision], or choose a faster model`, to)
+		return fmt.Sprintf(`set %s = "%v" under [decision], or choose a faster model`, key, to)
 	}
 	switch advised := d.advisedTimeout(provider, id); {
 	case took > limit:
-		r.fail(fmt.Sprintf("it took %v, and after %v a message is forwarded unjudged", rounded(took), limit), raise(max(needs, advised)))
+		r.fail(fmt.Sprintf("it took %v, and after %v %s", rounded(took), limit, late), raise(max(needs, advised)))
 	case 2*took > limit || advised > limit:
 		r.warn(fmt.Sprintf("it took %v over a short message, so longer ones may miss the timeout of %v", rounded(took), limit), raise(max(needs, advised)))
 	default:
 		r.ok("it decided in %v%s", rounded(took), whereTextGoes(cfg.Decision.Providers[provider].URL))
 	}
+}
+
+func (d *doctor) onlyConfirms(model string) bool {
+	without := *d.cfg
+	without.Decision.Confirm = ""
+	return !slices.Contains(without.Models(), model)
 }
 
 // advisedTimeout returns what the catalogue says that a local model needs, or 0.

@@ -2,9 +2,14 @@ package doctor
 
 import (
 	"context"
+	"fmt"
 	"net/http"
+	"slices"
+	"strings"
 
+	"gatebot/channels"
 	"gatebot/internal/httpx"
+	"gatebot/internal/store"
 )
 
 func (d *doctor) telegram(ctx context.Context, r *report) {
@@ -13,6 +18,7 @@ func (d *doctor) telegram(ctx context.Context, r *report) {
 		return call(ctx, http.MethodGet, account.APIURL+"/bot"+account.Token+"/"+method, nil, &struct{ Result any }{result})
 	}
 	var me struct {
+		ID int64
 		Username   string
 		JoinsGroup bool `json:"can_join_groups"`
 		ReadsAll   bool `json:"can_read_all_group_messages"`
@@ -47,4 +53,35 @@ func (d *doctor) telegram(ctx context.Context, r *report) {
 				"add it there, or check the id: a group's starts with -, and changes when it becomes a supergroup")
 		}
 	}
+	for _, id := range d.hushableGroups(ctx) {
+		var member struct{ Status string }
+		_, _ = get(fmt.Sprintf("getChatMember?chat_id=%s&user_id=%d", id, me.ID), &member) // with no answer there is nothing to say
+		if member.Status == "member" || member.Status == "restricted" {
+			r.warn("the bot is no admin of "+id+", so Telegram sends it no reactions, and a 👎 does not hush it there",
+				"make it an admin of that group; it needs none of the rights")
+		}
+	}
+}
+
+// maxGroups bounds the groups that are asked about, as each costs a call.
+const maxGroups = 20
+
+// hushableGroups returns the Telegram groups that allow lists or that were
+// lately written in, but for those where hushing is off.
+func (d *doctor) hushableGroups(ctx context.Context) []string {
+	ids := d.cfg.Allowed("telegram")
+	if db, err := store.OpenReadOnly(ctx, d.cfg.DataDir); err == nil {
+		defer db.Close()
+		records, _ := db.Conversations(ctx, maxGroups) // the data folder has a check of its own
+		for _, r := range records {
+			if id := r.Event.Chat.ID; r.Platform == "telegram" && !slices.Contains(ids, id) {
+				ids = append(ids, id)
+			}
+		}
+	}
+	ids = slices.DeleteFunc(ids, func(id string) bool {
+		policy := d.cfg.Policy(channels.Chat{Platform: "telegram", ID: id})
+		return !strings.HasPrefix(id, "-") || policy.Hush == 0
+	})
+	return ids[:min(len(ids), maxGroups)]
 }

@@ -45,6 +45,7 @@ type site struct {
 	// state is what the model was last shown.
 	state  any
 	reload *Reload
+	pipeline *pipeline.Pipeline
 }
 
 func (s *site) Decide(_ context.Context, req decision.Request) (decision.Result, error) {
@@ -74,6 +75,7 @@ func newSite(t *testing.T) *site {
 	g := gate.New(gate.Config{Models: map[string]gate.Model{"builtin": {Provider: s}}})
 	p, err := pipeline.New(t.Context(), db, nil, pipeline.Settings{Config: cfg, Gate: g}, metrics.New(), log)
 	check(t, err)
+	s.pipeline = p
 	t.Cleanup(func() {
 		p.Close(context.Background())
 		check(t, db.Close())
@@ -83,15 +85,19 @@ func newSite(t *testing.T) *site {
 }
 
 // add stores a message. One with no verdict is the assistant's.
-func (s *site) add(chat channels.Chat, text string, v gate.Verdict) int64 {
+func (s *site) add(chat channels.Chat, text string, v gate.Verdict, change ...func(*channels.Message)) int64 {
 	s.seq++
 	m := channels.Message{Chat: chat, ID: fmt.Sprint(s.seq), Time: time.Now(), Sender: lera, Text: text}
+	key := store.MessageKey(chat, m.ID) // before an edit takes its original's id
+	for _, c := range change {
+		c(&m)
+	}
 	if v.Action == "" {
 		m.Sender = channels.Sender{ID: "2", Role: channels.Assistant}
 	}
 	s.db.Append(&store.Record{
 		Seq: s.seq, Platform: chat.Platform, Conversation: chat.Key(), Arrived: m.Time, Verdict: v,
-		Event: channels.Event{Key: store.MessageKey(chat, m.ID), UserID: m.Sender.ID, Message: &m},
+		Event: channels.Event{Key: key, UserID: m.Sender.ID, Message: &m},
 	})
 	return s.seq
 }
@@ -154,7 +160,10 @@ func (s *site) want(got, want any) {
 
 func TestEveryDataRouteNeedsTheKey(t *testing.T) {
 	s := newSite(t)
-	for _, route := range []string{"GET /api/chats", "GET /api/messages", "PUT /api/labels/1", "GET /api/activity", "GET /api/thresholds", "POST /api/try"} {
+	for _, route := range []string{
+"GET /api/chats", "GET /api/messages", "PUT /api/labels/1", "GET /api/activity", "GET /api/thresholds", "POST /api/try",
+		"GET /api/review", "GET /api/senders", "PUT /api/thresholds", "PUT /api/mode", "DELETE /api/mute",
+	} {
 		for _, header := range []string{"", "Bearer ", "Bearer wrong", key} {
 			s.want(s.send(route, "{}", "Authorization", header).Code, http.StatusUnauthorized)
 		}
@@ -204,6 +213,14 @@ func TestBadRequestsNameTheCause(t *testing.T) {
 		{"PUT /api/labels/1", `{}`}:                                     "400 label must be",
 		{"PUT /api/labels/1", `{"label":"quick_fact"}`}:                 "404 that message is not stored",
 		{"PUT /api/labels/x", `{"label":""}`}:                           "400 the path must",
+		{"PUT /api/labels/1", `{"agent":"nobody"}`}: "400 agent must be",
+		{"PUT /api/labels/1", `{"agent":"main","label":"not_for_bot"}`}: "400 only a request",
+		{"PUT /api/mode", `{}`}: "400 mode must be",
+		{"PUT /api/mode", `{"mode":"loud"}`}: `400 the mode is "loud"`,
+		{"PUT /api/mode", `{"chat":"family","mode":"gate"}`}: `400 "family" is not a chat's id`,
+		{"PUT /api/thresholds", `{"model":"builtin","reply_threshold":40}`}: "400 a threshold must be from 0 to 1",
+		{"PUT /api/thresholds", `{"model":"another","reply_threshold":0.4}`}: "400 model must be",
+		{"DELETE /api/mute"}: "400 chat must name",
 		{"POST /api/try", `{"text":" "}`}:                               "400 there is no text",
 		{"POST /api/try", `{"text":"` + strings.Repeat("a", maxBody+1)}: "400 cannot read the request: http: request body too large",
 	} {
