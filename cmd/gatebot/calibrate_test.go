@@ -37,8 +37,9 @@ func TestCalibrateLeavesOutARequestThatNoThresholdPasses(t *testing.T) {
 }
 
 func TestVersionIsAFlagToo(t *testing.T) {
-	d := newDesk(t, "")
-	if flag, command := d.run("--version"), d.run("version"); flag != command || !strings.HasPrefix(flag, "gatebot ") {
+	var out strings.Builder
+	execute(t.Context(), []string{"--version"}, nil, &out, &out)
+	if flag, command := out.String(), newDesk(t, "").run("version"); flag != command || !strings.HasPrefix(flag, "gatebot ") {
 		t.Errorf("--version gives %q, and version %q", flag, command)
 	}
 }

@@ -46,6 +46,7 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 			return err
 		},
 	}
+	root.InitDefaultVersionFlag() // so that it is known to take no value
 	root.SetVersionTemplate("{{.Version}}\n")
 	flags := root.PersistentFlags()
 	flags.StringVarP(&a.configPath, "config", "c", "", "the config `file` (default: config.toml here, then in the user's config folder)")

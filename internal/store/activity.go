@@ -128,12 +128,12 @@ type class struct {
 // Scan implements sql.Scanner.
 func (c *class) Scan(value any) error {
 	text, _ := value.(string)
-	if len(text) < 3 {
-		return errDamaged
+	v, shadow := &c.verdict, &gate.Verdict{}
+	if v.Shadow = shadow; len(text) < 3 { // plain chatter
+		v.Action, v.Reason = gate.Drop, gate.ReasonNoReplyNeeded
+		return nil
 	}
 	c.edit, c.inTurn, c.deleted = text[0] == '1', text[1] == '1', text[2] == '1'
-	v, shadow := &c.verdict, &gate.Verdict{}
-	v.Shadow = shadow
 	return json.Unmarshal([]byte(text[3:]),
 		&[]any{&v.Action, &v.Reason, &v.Joined, &v.Outcome, &v.Hushed, &shadow.Action, &shadow.Reason, &shadow.Joined})
 }

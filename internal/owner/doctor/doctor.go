@@ -77,6 +77,9 @@ func (d *doctor) checks() []check {
 	if d.cfg.Discord.Token != "" {
 		all = append(all, check{"discord", d.discord})
 	}
+	if d.cfg.APIKey != "" {
+		all = append(all, check{"api", d.api})
+	}
 	if d.cfg.Transcribe.URL != "" {
 		all = append(all, check{"transcribe", d.transcribe})
 	}

@@ -213,13 +213,13 @@ var faults = map[string]func(*patient){
 		p.set("listen", p.answering(200, `{"ok":true,"down":["agent fast"]}`)[len("http://"):])
 	},
 
-	`fail telegram: the token was refused \| .*@BotFather`: func(p *patient) { p.set("telegram.token", "1:"+key) },
-	`fail telegram: .*EOF \| .*network`:                    func(p *patient) { p.set("telegram.api_url", p.broken()) },
-	`fail telegram: .*named no bot \| .*telegram.api_url`:  func(p *patient) { p.set("telegram.api_url", p.answering(200, "<html>")) },
-	`fail telegram: .*502 Bad Gateway \| try again`:        func(p *patient) { p.telegram.Fail("getMe", 1, faketelegram.Fault{Status: 502}) },
-	`warn telegram: privacy mode is on.* \| .*/setprivacy`: func(p *patient) { p.telegram.SetPrivacy(true) },
-	`fail telegram: .*webhook.* \| .*deleteWebhook`:        func(p *patient) { p.telegram.SetWebhook("http://127.0.0.1:1/" + key) },
-	`warn telegram: .*not in the allowed chat -1001 `:      func(p *patient) { p.telegram.Fail("getChat", 1, faketelegram.Fault{Status: 400}) },
+	`fail telegram: the token was refused \| .*@BotFather`:                              func(p *patient) { p.set("telegram.token", "1:"+key) },
+	`fail telegram: .*EOF \| .*network`:                                                 func(p *patient) { p.set("telegram.api_url", p.broken()) },
+	`fail telegram: .*named no bot \| .*telegram.api_url`:                               func(p *patient) { p.set("telegram.api_url", p.answering(200, "<html>")) },
+	`fail telegram: .*502 Bad Gateway \| try again`:                                     func(p *patient) { p.telegram.Fail("getMe", 1, faketelegram.Fault{Status: 502}) },
+	`warn telegram: privacy mode is on.* \| .*/setprivacy`:                              func(p *patient) { p.telegram.SetPrivacy(true) },
+	`fail telegram: .*webhook.* \| .*deleteWebhook`:                                     func(p *patient) { p.telegram.SetWebhook("http://127.0.0.1:1/" + key) },
+	`warn telegram: .*not in the allowed chat -1001 `:                                   func(p *patient) { p.telegram.Fail("getChat", 1, faketelegram.Fault{Status: 400}) },
 	`warn telegram: the bot is no admin of -1001, .*no reactions.* \| make it an admin`: func(p *patient) { p.botIs("member") },
 
 	`fail discord: the token was refused \| reset it`:       func(p *patient) { p.set("discord.token", key) },
@@ -247,7 +247,7 @@ var faults = map[string]func(*patient){
 		p.set("decision.model", "builtin", "decision.confirm", "kev/m", "decision.confirm_timeout", "1ms")
 	},
 	`warn config: decision.confirm names the model that judges`: func(p *patient) { p.set("decision.confirm", "builtin") },
-	`fail transcribe: .*reads Ogg Opus`: func(p *patient) { p.set("transcribe.url", p.answering(400, key)) },
+	`fail transcribe: .*reads Ogg Opus`:                         func(p *patient) { p.set("transcribe.url", p.answering(400, key)) },
 
 	`fail agent a: .*EOF \| start the agent`:        func(p *patient) { p.agent("webhook", p.broken()+"/"+key) },
 	`fail agent a: .*401.* \| check agents.a.key`:   func(p *patient) { p.agent("openai", p.answering(401, key)) },

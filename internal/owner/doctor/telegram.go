@@ -18,7 +18,7 @@ func (d *doctor) telegram(ctx context.Context, r *report) {
 		return call(ctx, http.MethodGet, account.APIURL+"/bot"+account.Token+"/"+method, nil, &struct{ Result any }{result})
 	}
 	var me struct {
-		ID int64
+		ID         int64
 		Username   string
 		JoinsGroup bool `json:"can_join_groups"`
 		ReadsAll   bool `json:"can_read_all_group_messages"`

@@ -43,8 +43,8 @@ type site struct {
 	mux *http.ServeMux
 	seq int64
 	// state is what the model was last shown.
-	state  any
-	reload *Reload
+	state    any
+	reload   *Reload
 	pipeline *pipeline.Pipeline
 }
 
@@ -161,7 +161,7 @@ func (s *site) want(got, want any) {
 func TestEveryDataRouteNeedsTheKey(t *testing.T) {
 	s := newSite(t)
 	for _, route := range []string{
-"GET /api/chats", "GET /api/messages", "PUT /api/labels/1", "GET /api/activity", "GET /api/thresholds", "POST /api/try",
+		"GET /api/chats", "GET /api/messages", "PUT /api/labels/1", "GET /api/activity", "GET /api/thresholds", "POST /api/try",
 		"GET /api/review", "GET /api/senders", "PUT /api/thresholds", "PUT /api/mode", "DELETE /api/mute",
 	} {
 		for _, header := range []string{"", "Bearer ", "Bearer wrong", key} {
@@ -203,26 +203,26 @@ func TestBadRequestsNameTheCause(t *testing.T) {
 	s := newSite(t)
 	s.add(family, "the assistant's own", gate.Verdict{})
 	for request, want := range map[[2]string]string{
-		{"GET /api/messages?show=x"}:                                    "400 show must be",
-		{"GET /api/messages?before=x"}:                                  "400 before must be",
-		{"GET /api/activity?hours=1&n=1"}:                               "400 from must be",
-		{"GET /api/activity?from=2026-03-02T00:00:00Z&hours=0&n=1"}:     "400 hours must be",
-		{"GET /api/activity?from=2026-03-02T00:00:00Z&hours=1&n=9999"}:  "400 n must be",
-		{"GET /api/thresholds?chat=x"}:                                  "404 no message of that chat",
-		{"PUT /api/labels/1", `{"label":"maybe"}`}:                      "400 label must be",
-		{"PUT /api/labels/1", `{}`}:                                     "400 label must be",
-		{"PUT /api/labels/1", `{"label":"quick_fact"}`}:                 "404 that message is not stored",
-		{"PUT /api/labels/x", `{"label":""}`}:                           "400 the path must",
-		{"PUT /api/labels/1", `{"agent":"nobody"}`}: "400 agent must be",
-		{"PUT /api/labels/1", `{"agent":"main","label":"not_for_bot"}`}: "400 only a request",
-		{"PUT /api/mode", `{}`}: "400 mode must be",
-		{"PUT /api/mode", `{"mode":"loud"}`}: `400 the mode is "loud"`,
-		{"PUT /api/mode", `{"chat":"family","mode":"gate"}`}: `400 "family" is not a chat's id`,
-		{"PUT /api/thresholds", `{"model":"builtin","reply_threshold":40}`}: "400 a threshold must be from 0 to 1",
+		{"GET /api/messages?show=x"}:                                         "400 show must be",
+		{"GET /api/messages?before=x"}:                                       "400 before must be",
+		{"GET /api/activity?hours=1&n=1"}:                                    "400 from must be",
+		{"GET /api/activity?from=2026-03-02T00:00:00Z&hours=0&n=1"}:          "400 hours must be",
+		{"GET /api/activity?from=2026-03-02T00:00:00Z&hours=1&n=9999"}:       "400 n must be",
+		{"GET /api/thresholds?chat=x"}:                                       "404 no message of that chat",
+		{"PUT /api/labels/1", `{"label":"maybe"}`}:                           "400 label must be",
+		{"PUT /api/labels/1", `{}`}:                                          "400 label must be",
+		{"PUT /api/labels/1", `{"label":"quick_fact"}`}:                      "404 that message is not stored",
+		{"PUT /api/labels/x", `{"label":""}`}:                                "400 the path must",
+		{"PUT /api/labels/1", `{"agent":"nobody"}`}:                          "400 agent must be",
+		{"PUT /api/labels/1", `{"agent":"main","label":"not_for_bot"}`}:      "400 only a request",
+		{"PUT /api/mode", `{}`}:                                              "400 mode must be",
+		{"PUT /api/mode", `{"mode":"loud"}`}:                                 `400 the mode is "loud"`,
+		{"PUT /api/mode", `{"chat":"family","mode":"gate"}`}:                 `400 "family" is not a chat's id`,
+		{"PUT /api/thresholds", `{"model":"builtin","reply_threshold":40}`}:  "400 a threshold must be from 0 to 1",
 		{"PUT /api/thresholds", `{"model":"another","reply_threshold":0.4}`}: "400 model must be",
-		{"DELETE /api/mute"}: "400 chat must name",
-		{"POST /api/try", `{"text":" "}`}:                               "400 there is no text",
-		{"POST /api/try", `{"text":"` + strings.Repeat("a", maxBody+1)}: "400 cannot read the request: http: request body too large",
+		{"DELETE /api/mute"}:                                                 "400 chat must name",
+		{"POST /api/try", `{"text":" "}`}:                                    "400 there is no text",
+		{"POST /api/try", `{"text":"` + strings.Repeat("a", maxBody+1)}:      "400 cannot read the request: http: request body too large",
 	} {
 		if w := s.send(request[0], request[1]); !strings.HasPrefix(fmt.Sprint(w.Code, " ", w.Body), want) {
 			t.Errorf("%s: got %d %s, want %s", request[0], w.Code, w.Body, want)

@@ -21,13 +21,16 @@ UPDATE events SET verdict = json_set(verdict, '$.outcome', 'failed')
     AND seq NOT IN (SELECT seq FROM deliveries) AND agent = '' AND json_valid(verdict);
 
 -- Messages that count alike in the page's activity share a class. The index
--- repeats the view's words exactly, so that counting reads no event.
-CREATE VIEW classified AS SELECT arrived, conversation,
-    (edit_of IS NOT NULL) || (agent != '') || (kind = 'deleted') || json_extract(verdict,
-        '$.action', '$.reason', '$.joined', '$.outcome', '$.hushed', '$.shadow.action', '$.shadow.reason', '$.shadow.joined') AS class
-    FROM events WHERE state = 0 AND json_valid(verdict);
-CREATE INDEX events_by_class ON events (
-    (edit_of IS NOT NULL) || (agent != '') || (kind = 'deleted') || json_extract(verdict,
-        '$.action', '$.reason', '$.joined', '$.outcome', '$.hushed', '$.shadow.action', '$.shadow.reason', '$.shadow.joined'),
-    arrived, conversation) WHERE state = 0 AND json_valid(verdict);
+-- repeats the view's words exactly, so that counting reads no event. Most are
+-- plain chatter, which is told without parsing.
+CREATE VIEW classified AS SELECT arrived, conversation, CASE
+    WHEN instr(verdict, '{"action":"drop","reason":"no-reply-needed",') = 1 AND edit_of IS NULL THEN '-'
+    WHEN json_valid(verdict) THEN (edit_of IS NOT NULL) || (agent != '') || (kind = 'deleted') || json_extract(verdict,
+        '$.action', '$.reason', '$.joined', '$.outcome', '$.hushed', '$.shadow.action', '$.shadow.reason', '$.shadow.joined')
+    END AS class FROM events WHERE state = 0 AND verdict IS NOT NULL;
+CREATE INDEX events_by_class ON events (CASE
+    WHEN instr(verdict, '{"action":"drop","reason":"no-reply-needed",') = 1 AND edit_of IS NULL THEN '-'
+    WHEN json_valid(verdict) THEN (edit_of IS NOT NULL) || (agent != '') || (kind = 'deleted') || json_extract(verdict,
+        '$.action', '$.reason', '$.joined', '$.outcome', '$.hushed', '$.shadow.action', '$.shadow.reason', '$.shadow.joined')
+    END, arrived, conversation) WHERE state = 0 AND verdict IS NOT NULL;
 CREATE INDEX turns_by_start ON turns (started, conversation);

@@ -122,7 +122,7 @@ func TestACommandOnTheAnswerActsOnTheMessageThatWokeTheBot(t *testing.T) {
 	everywhere(t, func(w *world) {
 		w.start(w.owner(vera), w.stubModel())
 		answer := w.answerTo(w.say(lera, "a fact of life")).ID
-		w.waitStored("Done.")
+		w.pageShows("/api/messages", "Done.")
 		w.wantVerdict(w.say(boris, "chatter"), "drop")
 		w.command(answer, "/gate why", "95%")
 		w.command(answer, "/gate wrong", "Noted as not_for_bot")
@@ -135,7 +135,7 @@ func TestAHushShowsAndThePageEndsIt(t *testing.T) {
 		w.start(w.owner(vera), w.stubModel())
 		guess := w.say(lera, "a fact of life")
 		answer := w.answerTo(guess).ID
-		w.waitStored("Done.")
+		w.pageShows("/api/messages", "Done.")
 		w.wantVerdict(w.reply(boris, answer, "nobody asked you"), "drop hush")
 		w.command(guess, "/gate why", "told to be quiet")
 		w.pageShows("/api/review", `"why":"hushed"`)
@@ -154,17 +154,19 @@ func TestACorrectedRouteIsSentOnAndKeptAsAnExample(t *testing.T) {
 	w.start(config...)
 	const example = "a task: bisect the flaky build"
 	misrouted := w.say(lera, example)
+	w.wantVerdict(misrouted, "route needs-reply") // the stub picks the first subject
 	w.answerTo(misrouted)
 	w.command(misrouted, "/gate wrong plumber", "name the right agent: coder, main")
-	w.command(misrouted, "/gate wrong Coder", "Sending it on to coder")
-	wantEqual(t, "what coder got", coder.WaitWakes(1)[0].Text(), example)
+	w.command(misrouted, "/gate wrong Main", "Sending it on to main")
+	wantEqual(t, "what main got", w.main.WaitWakes(1)[0].Text(), example)
 	w.waitStored("corrected")
-	w.wantOutput(0, example+",agent_team,forward,needs-reply,coder,", "replay", "--csv")
+	w.wantOutput(0, example+",agent_team,route,needs-reply,main,", "replay", "--csv")
 
 	modelIsShownIt := func() bool {
 		w.wantVerdict(w.Post(rig.Message{From: boris, Text: "a fact", Topic: w.NewTopic()}), "")
 		requests := model.Requests()
-		return strings.Contains(fmt.Sprintf("%s", requests[len(requests)-1]), "bisect")
+		last, _ := json.Marshal(requests[len(requests)-1])
+		return strings.Contains(string(last), "bisect")
 	}
 	w.gatebot.Stop()
 	w.gatebot.Configure(w.config(append([]string{`retention = "1ms"`}, config...)...))

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -66,7 +67,8 @@ func TestInABrowser(t *testing.T) {
 	t.Log("one click corrects a verdict, and eval reads it")
 	b.click(`.message:has(.drop) [value=quick_fact]`)
 	b.until("document.querySelector('.disagrees [value=quick_fact][aria-pressed=true]')")
-	b.click(`.message:has(.forward) [value=not_for_bot]`)
+	b.until("document.querySelector('.disagrees') && document.querySelector('.verdict.drop').open")
+	b.doubleClick(`.message:has(.forward) [value=not_for_bot]`)
 	b.sees("#rates", "hears 0 of 1 requests and mutes 0 of 1")
 	if out, err := g.Command("eval").CombinedOutput(); err != nil || !strings.Contains(string(out), "Labelled: 2") {
 		t.Errorf("eval: %v\n%s", err, out)
@@ -80,8 +82,7 @@ func TestInABrowser(t *testing.T) {
 	b.sees("#rates", "hears 1 of 1")
 	b.keys("#slider", kb.End)
 	b.sees("#flips", "one fact please")
-	b.sees("#config-lines", "reply_threshold = 1.00")
-	b.click("#reset")
+	b.click("#cancel")
 	b.until("!document.querySelector('.flips')")
 
 	t.Log("a try reaches the model and no agent")
@@ -110,6 +111,26 @@ func TestInABrowser(t *testing.T) {
 	b.until("document.querySelectorAll('#messages .message').length == 120")
 	b.keys("#search", "ежик")
 	b.until("document.querySelectorAll('#messages .message').length == 1")
+	b.until("document.querySelector('#try-sender [value=\"7\"]')") // who last wrote long ago
+
+	t.Log("a search is live, and what it finds opens in its chat")
+	say("ещё ежик")
+	b.until("document.querySelectorAll('#messages .message').length == 2")
+	b.click("#messages .byline a")
+	b.sees("#messages .sought", "Ёжик")
+	b.sees(".text", "filler")
+	b.click("#latest")
+	b.until("!document.querySelector('.sought')")
+
+	t.Log("a message that arrives days late has a heading of its own")
+	tg.Post(rig.Message{From: rig.Lera, Text: "late", Time: time.Now().AddDate(0, 0, -3)})
+	say("on time")
+	b.sees(".text", "on time")
+	b.until("[...document.querySelector('#messages').children].slice(-4).map(n => n.tagName).join() == 'H2,ARTICLE,H2,ARTICLE'")
+
+	t.Log("an old link logs nobody out")
+	b.do(chromedp.Navigate("about:blank"), chromedp.Navigate(g.URL+"/#key=OLD"))
+	b.sees(".text", "Ёжик")
 
 	t.Log("the login outlasts a restart, but not a log-out")
 	g.Stop()
@@ -117,8 +138,80 @@ func TestInABrowser(t *testing.T) {
 	g.Start()
 	b.do(chromedp.Reload())
 	b.sees(".text", "Ёжик")
-	b.click("#logout")
-	b.sees("#locked", "login link")
+	other := b.another(g.URL)
+	other.sees(".text", "Ёжик")
+	other.click("#logout")
+	other.sees("#locked", "login link")
+	b.until("!document.querySelector('#locked').hidden && !document.body.textContent.includes('Ёжик')")
+}
+
+func TestTuningInABrowser(t *testing.T) {
+	tg, model, agent, coder := rig.NewTelegram(t), rig.NewModel(t), rig.NewAgent(t), rig.NewAgent(t)
+	config := "routes.default = 'main'\n" + passByReplyAlone + "mode = 'shadow'\n" + tg.Config() + model.Config("30s") + agent.Config("main") + coder.Config("coder")
+	g, b := rig.Start(t, config), newTab(t)
+	wantVerdict := func(m rig.Message, want string) {
+		t.Helper()
+		if got := g.Verdict(tg.Post(m)).String(); !strings.HasPrefix(got, want) {
+			t.Fatalf("%s: %s, want %s", m.Text, got, want)
+		}
+	}
+	wantVerdict(rig.Message{From: rig.Lera, Text: "one fact please"}, "drop mention-only")
+	wantVerdict(rig.Message{From: rig.Boris, Text: "lol"}, "drop mention-only")
+	b.resize(1280, 800, "light")
+	b.do(chromedp.Navigate(loginLink(g)))
+	b.sees("#standing", "Shadow mode")
+
+	t.Log("the review queue takes one key or click each, and can undo")
+	b.click("[value=review]")
+	b.sees("#review .sought", "lol")
+	b.keys("[value=review]", "f")
+	b.sees("#review .sought", "one fact please")
+	b.keys("[value=review]", "uc")
+	b.sees("#review .sought", "one fact please")
+	b.click("#review-labels [value=quick_fact]")
+	b.sees("#review-empty", "Nothing to review")
+	b.sees("#rates", "hears 1 of 1 requests and mutes 1 of 1")
+	b.click("[value=messages]")
+
+	t.Log("a threshold and a mode apply at once, and outlast a restart")
+	b.keys("#slider", kb.End)
+	b.click("#apply")
+	b.sees("#threshold-overrides", "reply threshold 1 for stub/one")
+	b.click("#modes [value=gate]")
+	b.sees("#mode-overrides", "mode gate, in place of shadow from config.toml")
+	g.Stop()
+	g.Start()
+	wantVerdict(rig.Message{From: rig.Lera, Text: "a second fact"}, "drop no-reply-needed")
+	b.keys("#slider", kb.PageDown+kb.PageDown)
+	b.click("#apply-all")
+	b.sees("#threshold-overrides", "All chats: reply threshold 0.8")
+	b.click("#threshold-overrides button")
+	b.sees("#flip-count", "A pass takes 20%")
+
+	t.Log("a decline and a hush are shown, and the hush can be ended")
+	agent.Answer(func(rig.Wake) string { return "" })
+	wantVerdict(rig.Message{From: rig.Vera, Text: "a third fact"}, "forward")
+	b.sees(".pill.declined", "declined")
+	agent.Answer(nil)
+	wantVerdict(rig.Message{From: rig.Lera, Text: "a fourth fact"}, "forward")
+	b.sees(".message.assistant", "Done.")
+	wantVerdict(rig.Message{From: rig.Boris, Text: "nobody asked you", ReplyTo: tg.Sent()[0].ID}, "drop hush")
+	b.sees("#guesses", "0 answered, 1 declined, 1 hushed")
+	b.sees("#standing", "Hushed until")
+
+	t.Log("a route is corrected, and a refused reload is shown")
+	b.click(".message:has(.pill.hushed) summary")
+	b.keys(".message:has(.pill.hushed) select", "c")
+	b.sees(".pill.wanted", "for coder")
+	g.Configure(config + "\n[gate]\n")
+	g.Signal(syscall.SIGHUP)
+	b.sees("#trouble", "The config was not reloaded")
+	b.shoot("hushed-desktop")
+	b.resize(375, 740, "dark")
+	b.shoot("hushed-phone")
+	b.click("#unmute")
+	b.sees("#standing", "The gate is on")
+	wantVerdict(rig.Message{From: rig.Vera, Text: "a fifth fact"}, "forward")
 }
 
 // TestTheExampleChatFitsEveryScreen also takes the picture in the README.
@@ -138,14 +231,23 @@ func TestTheExampleChatFitsEveryScreen(t *testing.T) {
 			b.until("document.querySelector('.message') && (location.hash = 'chat=" + chat + "')")
 			b.until("document.querySelector('#chat-picker').value == '" + chat + "' && document.querySelector('polyline')")
 			b.sees(".text", map[string]string{"light": "Lisbon", "dark": "Казани"}[scheme])
-			const fits = "[...document.querySelectorAll('html, #scroller, aside')].every(n => n.scrollWidth <= n.clientWidth)"
+			const fits = "[...document.querySelectorAll('html, #scroller, #review-card, aside')].every(n => n.scrollWidth <= n.clientWidth)"
 			b.until(fits)
-			if screen.name != "desktop" {
-				b.shoot(screen.name + "-" + scheme)
+			if screen.name == "phone" {
+				b.until("[...document.querySelectorAll('button, select')].every(n => !n.checkVisibility() || n.offsetHeight >= 44)")
+			}
+			b.shoot(screen.name + "-" + scheme)
+			b.click("[value=review]")
+			b.sees("#review-why", "What was it?")
+			b.until(fits)
+			b.shoot(screen.name + "-" + scheme + "-review")
+			if screen.name == "desktop" {
+				b.click("[value=messages]")
+			} else {
 				b.click("[value=tuning]")
 			}
 			b.keys("#slider", kb.End+kb.PageDown)
-			b.sees("#config-lines", "reply_threshold")
+			b.sees("#apply", "Apply here")
 			b.until(fits)
 			b.do(chromedp.Blur(chromedp.CSS("#slider")))
 			b.shoot(screen.name + "-" + scheme + "-tuning")

@@ -57,6 +57,23 @@ func (b *tab) do(steps ...chromedp.Action[chromedp.Void]) {
 
 func (b *tab) click(selector string) { b.Helper(); b.do(chromedp.Click(chromedp.CSS(selector))) }
 
+func (b *tab) doubleClick(selector string) {
+	b.Helper()
+	b.click(selector)
+	b.until(fmt.Sprintf("document.querySelector(%q).ariaPressed == 'true'", selector))
+	b.until(fmt.Sprintf("document.querySelector(%q).dispatchEvent(new MouseEvent('click', {detail: 2}))", selector))
+}
+
+// another opens a second tab in the same browser.
+func (b *tab) another(url string) *tab {
+	b.Helper()
+	ctx, closeTab := chromedp.NewContext(b.ctx)
+	b.Cleanup(closeTab)
+	other := &tab{b.T, ctx}
+	other.do(chromedp.Navigate(url))
+	return other
+}
+
 func (b *tab) keys(selector, keys string) {
 	b.Helper()
 	b.do(chromedp.SendKeys(chromedp.CSS(selector), keys))
