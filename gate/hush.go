@@ -50,13 +50,15 @@ func (t *trial) ownTags() []string {
 
 // hushNeeded returns the weakest hush that counts as one where this message stands.
 func (t *trial) hushNeeded() phrase.Hush {
-	between := len(t.History) - 1 - t.History.lastFrom(isAssistant)
+	between := t.History[t.History.lastFrom(isAssistant)+1:]
+	// Whoever has said something since may be the one who is meant.
+	othersSpoke := func(e *Entry) bool { return !t.isSender(e.Message.Sender) && !phrase.IsExclamation(e.Message.Words()) }
 	switch {
 	case t.message.Tagged, t.repliesToAssistant() && len(t.message.Mentions) == 0:
 		return phrase.IfAddressed
-	case t.toSomeoneElse(), between > nearPost:
+	case t.toSomeoneElse(), len(between) > nearPost, slices.ContainsFunc(between, othersSpoke):
 		return phrase.Named
-	case between > 0:
+	case len(between) > 0:
 		return phrase.IfNear
 	}
 	return phrase.IfNext

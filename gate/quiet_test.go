@@ -23,6 +23,8 @@ func TestHush(t *testing.T) {
 		{"by a reply", hush, func(c *chat) entry { return c.say(boris, "stop", replyTo(c.post("Rain."))) }},
 		{"right after the post", hush, func(c *chat) entry { c.post("Rain."); return c.say(boris, "shut up") }},
 		{"not after a friend's message", chatter, func(c *chat) entry { c.post("Rain."); c.say(lera, "lol"); return c.say(boris, "shut up") }},
+		{"after a laugh", hush, func(c *chat) entry { c.post("Rain."); c.say(boris, "lol"); return c.say(lera, "I wasn't asking you") }},
+		{"not after a friend's answer", chatter, func(c *chat) entry { c.post("Rain."); c.say(boris, "sunny"); return c.say(lera, "I wasn't asking you") }},
 		{"not to a friend", chatter, func(c *chat) entry { c.post("Rain."); return c.say(lera, "not you", atBoris) }},
 		{"not before any post", direct, func(c *chat) entry { return c.say(boris, "Jarvis, be quiet") }},
 		{"not after ten minutes", direct, func(c *chat) entry { c.post("Rain."); return c.after(11*time.Minute).say(boris, "Jarvis, be quiet") }},

@@ -17,6 +17,9 @@ type source struct {
 	text   string
 	values map[string]any
 	tables []*table
+	// top and meta are the text decoded once more, to find the lines of mistakes.
+	top  map[string]toml.Primitive
+	meta toml.MetaData
 	// variablesUsed lists the NAME of each ${NAME} that was read.
 	variablesUsed []string
 
@@ -28,6 +31,7 @@ type source struct {
 type mistake struct {
 	key  toml.Key
 	text string
+	line int // set for the report
 }
 
 func parse(path, text string) (*source, error) {
@@ -42,12 +46,15 @@ func parse(path, text string) (*source, error) {
 // report returns the mistakes as one error, a line each in the file's order.
 func (s *source) report(mistakes []mistake) error {
 	mistakes = slices.Clone(mistakes)
-	slices.SortStableFunc(mistakes, func(a, b mistake) int { return cmp.Compare(s.line(a.key), s.line(b.key)) })
+	for i, m := range mistakes {
+		mistakes[i].line = s.line(m.key)
+	}
+	slices.SortStableFunc(mistakes, func(a, b mistake) int { return cmp.Compare(a.line, b.line) })
 	var errs []error
 	for _, m := range mistakes {
 		where := variableFor(m.key.String())
 		if s.path != "" {
-			where = s.place(s.line(m.key)) + m.key.String()
+			where = s.place(m.line) + m.key.String()
 		}
 		errs = append(errs, errors.New(strings.TrimSpace(where+" "+m.text)))
 	}
@@ -65,9 +72,10 @@ func (s *source) place(line int) string {
 // neither is there. The toml package tells a key's position only in an error,
 // so this provokes one.
 func (s *source) line(key toml.Key) int {
-	var level map[string]toml.Primitive
-	meta, _ := toml.Decode(s.text, &level)
-	line := 0
+	if s.top == nil {
+		s.meta, _ = toml.Decode(s.text, &s.top)
+	}
+	meta, level, line := &s.meta, s.top, 0
 	for _, part := range key {
 		value, ok := level[part]
 		if !ok {

@@ -70,11 +70,11 @@ func (t *table) require(key, example string) {
 	}
 }
 
-// maxMistakes is how many mistakes are reported at once. Finding each one's line is slow.
+// maxMistakes is how many mistakes are reported at once.
 const maxMistakes = 20
 
 func (t *table) fail(key, format string, args ...any) {
-	m := mistake{t.key(key), fmt.Sprintf(format, args...)}
+	m := mistake{key: t.key(key), text: fmt.Sprintf(format, args...)}
 	if len(t.src.mistakes) < maxMistakes && !slices.ContainsFunc(t.src.mistakes, func(old mistake) bool { return slices.Equal(old.key, m.key) }) {
 		t.src.mistakes = append(t.src.mistakes, m)
 	}
@@ -82,7 +82,7 @@ func (t *table) fail(key, format string, args ...any) {
 
 // failRun notes a mistake that stops only the daemon.
 func (t *table) failRun(key, format string, args ...any) {
-	t.src.runMistakes = append(t.src.runMistakes, mistake{t.key(key), fmt.Sprintf(format, args...)})
+	t.src.runMistakes = append(t.src.runMistakes, mistake{key: t.key(key), text: fmt.Sprintf(format, args...)})
 }
 
 func (s *source) rejectUnknownKeys() {

@@ -58,7 +58,9 @@ func isPredicate(ws words) bool {
 		return second.is(subject|object|determiner|kin) && !asks
 	case first.is(notVerb | grammar&^preposition | imperative):
 		return false
-	case first.endsIn("ed"), first.endsIn("ing"):
+	case first.endsIn("ss", "us", "eed"), len(first.text) <= len("ping") && !first.is(preposition) && !first.endsIn("s"):
+		return plain && clause.has(remark)
+	case first.endsIn("ed", "ing"):
 		return plain || second.is(object|determiner|thing) && !asks
 	case first.endsIn("s"):
 		return second.is(object|determiner|thing) || len(rest) < len(clause) && plain
