@@ -28,9 +28,9 @@ func trainCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "train [FILE...]",
 		Short: "Adapt a shipped model to your labels",
-		Long: `Adapt builtin or onnx/multilingual-minilm to labelled messages. The result is
-saved as trained/<id> only if cross-validation says that it is better. Each run
-starts from the shipped model, so give it all your labels.
+		Long: `Adapt builtin, onnx/gate-minilm or onnx/multilingual-minilm to labelled messages.
+The result is saved as trained/<id> only if cross-validation says that it is
+better. Each run starts from the shipped model, so give it all your labels.
 
 ` + inputHelp,
 		Example: "  gatebot train chat.csv --name Jarvis --id family",
@@ -136,7 +136,7 @@ func (t *training) write(w io.Writer) error {
 	table := tabwriter.NewWriter(w, 0, 0, 3, ' ', 0)
 	fmt.Fprintf(table, "%d labelled messages. Heard and muted are of those that no rule decides.\n", t.Labelled)
 	if t.Foreign > 0 {
-		fmt.Fprintf(table, "Left out for being in neither English nor Russian: %d.\n", t.Foreign)
+		fmt.Fprintf(table, "Left out for being in a language that the model does not know: %d.\n", t.Foreign)
 	}
 	fmt.Fprintln(table, "\n\theard\tmuted\troute right")
 	row := func(name string, s model.Standing) {

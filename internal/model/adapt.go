@@ -83,7 +83,7 @@ func (a *Adaptation) enoughLabels() error {
 	err := fmt.Errorf("too few labels: training needs at least %d messages that need a reply and %[1]d that do not, besides those that a tag or another rule decides, and has %d and %d",
 		leastLabels, requests, others)
 	if a.Foreign > 0 {
-		err = fmt.Errorf("%w (%d more are in neither English nor Russian)", err, a.Foreign)
+		err = fmt.Errorf("%w (%d more are in a language that the model does not know)", err, a.Foreign)
 	}
 	return err
 }

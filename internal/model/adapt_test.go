@@ -58,7 +58,7 @@ func TestAdaptRefusesLabelsThatMeanNothing(t *testing.T) {
 
 func TestAdaptStops(t *testing.T) {
 	foreign := []Example{{Scene: sceneOf("Ann", "明天天气怎么样"), Label: gate.QuickFact}}
-	if _, err := Builtin().Adapt(t.Context(), foreign); err == nil || !strings.Contains(err.Error(), "neither English nor Russian") {
+	if _, err := Builtin().Adapt(t.Context(), foreign); err == nil || !strings.Contains(err.Error(), "a language that the model does not know") {
 		t.Errorf("with no usable labels: %v", err)
 	}
 	ctx, cancel := context.WithCancel(t.Context())

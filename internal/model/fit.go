@@ -65,20 +65,20 @@ type subject struct {
 // subjects splits the work because the same words mean different things in
 // different places: "and tomorrow?" after the assistant, "anyone?" in a help room.
 var subjects = []subject{
-	{needsReply, []int{scene.OfMessage, scene.OfOwn, scene.OfOther, scene.OfRequest, scene.OfPoint}, 18, func(*sample) bool { return true }},
-	{needsReply, []int{scene.OfMessage, scene.OfPoint}, 18, func(s *sample) bool { return s.Source == Written && !s.AfterAnswer }},
+	{needsReply, []int{scene.OfMessage, scene.OfOwn, scene.OfOther, scene.OfRequest, scene.OfPoint}, 20, func(*sample) bool { return true }},
+	{needsReply, []int{scene.OfMessage, scene.OfPoint}, 19, func(s *sample) bool { return s.Source == Written && !s.AfterAnswer }},
 	{needsReply, []int{scene.OfMessage}, 16, func(s *sample) bool { return s.NamesAssistant }},
 	{needsReply, []int{scene.OfOutline}, 16, func(s *sample) bool { return !s.AfterAnswer }},
-	{needsReply, []int{scene.OfMessage, scene.OfOwn}, 17, func(s *sample) bool { return s.Source == Room }},
+	{needsReply, []int{scene.OfMessage, scene.OfOwn}, 18, func(s *sample) bool { return s.Source == Room }},
 	{needsReply, []int{scene.OfMessage}, 17, func(s *sample) bool { return s.Source == Written && s.AfterAnswer }},
-	{isLongJob, []int{scene.OfMessage, scene.OfRequest, scene.OfOwn}, 17, func(*sample) bool { return true }},
+	{isLongJob, []int{scene.OfMessage, scene.OfRequest, scene.OfOwn}, 18, func(*sample) bool { return true }},
 	{isLongJob, []int{scene.OfAnswer}, 15, func(s *sample) bool { return s.Source == Written && s.AfterAnswer }},
 	{isLongJob, []int{scene.OfMessage}, 16, func(s *sample) bool { return s.Source == Room }},
 }
 
 var (
 	readerPlan = learn.LinearPlan{Epochs: 6, Rate: 0.5, Damping: 0.02, Dropout: 0.3}
-	judgePlan  = learn.NetPlan{Hidden: 24, Members: 2, Epochs: 8, Rate: 0.006, Decay: 0.1, Dropout: 0.1}
+	judgePlan  = learn.NetPlan{Hidden: 24, Members: 2, Epochs: 8, Rate: 0.006, Decay: 0.025, Dropout: 0.05}
 )
 
 // A Recipe says which model Fit makes.
@@ -175,7 +175,6 @@ func (r Recipe) fitReaders(samples []*sample, rng *rand.Rand) weights {
 		plan := readerPlan
 		plan.Bits = sub.bits
 		w.Readers = append(w.Readers, reader{plan.Fit(bags, rng), sub.reads})
-
 	}
 	return w
 }

@@ -85,7 +85,7 @@ func unsupported(detail string) error {
 
 // UnknownLanguage is the Detail of the unsupported-input error for a message in
 // a language that the model does not know. It is written for the owner.
-const UnknownLanguage = "this model knows only English and Russian; gatebot models list shows the recommended one, which also reads Spanish, German, French, Portuguese, Italian, Ukrainian and Chinese"
+const UnknownLanguage = "this model knows only English and Russian; onnx/gate-minilm also reads Spanish, German, French, Portuguese, Italian, Ukrainian and Chinese"
 
 var errForeign = unsupported(UnknownLanguage)
 

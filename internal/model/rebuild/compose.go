@@ -2,14 +2,12 @@ package main
 
 import (
 	"math/rand/v2"
-	"regexp"
 	"strings"
 
 	"gatebot/channels"
 	"gatebot/gate"
 	"gatebot/internal/model"
 	"gatebot/internal/model/scene"
-	"gatebot/internal/offline/transcript"
 )
 
 // A rewrite makes a new message out of an example, to teach what the sources
@@ -23,10 +21,13 @@ type rewrite struct {
 
 var rewrites = []rewrite{
 	{"statements", 0.9, answerAsStatement},
+	{"subjects", 1, subjectAlone},
 	{"long chatter", 0.12, joinedChatter},
 	{"to assistant", 0.08, requestToAssistant},
 	{"small talk to assistant", 0.025, smallTalkToAssistant},
-	{"of assistant", 0.8, remarkOnAssistant},
+	{"remark to assistant", 0.08, remarkToAssistant},
+	{"of assistant", 0.6, remarkOnAssistant},
+	{"by assistant", 0.25, deedOfAssistant},
 	{"to member", 0.05, requestToMember},
 }
 
@@ -46,6 +47,9 @@ func compose(items []item, open []*scene.Scene, rng *rand.Rand) []item {
 			if text, label := r.apply(it, rng); text != "" {
 				e := model.Example{Scene: &scene.Scene{Message: scene.Turn{Text: text}}, Label: label, Group: it.Group, Source: model.Corpus}
 				e.TextWeight, e.SceneWeight = composedText, composedScene
+				if label != gate.NotForBot {
+					e.SceneWeight *= namedRequestScene
+				}
 				made := splice(item{Example: e, set: "composed " + r.name, language: it.language, composed: true}, open, rng)
 				if s := made.Scene; len(s.Members) > 0 {
 					s.Message.Text = strings.Replace(text, someMember, s.Members[0], 1)
@@ -57,8 +61,6 @@ func compose(items []item, open []*scene.Scene, rng *rand.Rand) []item {
 	return all
 }
 
-var namesAssistant = regexp.MustCompile(`(?i)jarvis|джарвис`)
-
 // answerAsStatement has a person say what the assistant said. Otherwise only
 // requests would speak of facts, and any learned word would look like one.
 func answerAsStatement(it item, _ *rand.Rand) (string, gate.Label) {
@@ -67,6 +69,20 @@ func answerAsStatement(it item, _ *rand.Rand) (string, gate.Label) {
 		return "", ""
 	}
 	return strings.TrimSuffix(recent[len(recent)-1].Text, "."), gate.NotForBot
+}
+
+// subjectAlone cuts the asking words off a Russian request of a public set. The
+// rest has the same rare words and asks nothing, as the Russian talk that we lack would.
+func subjectAlone(it item, _ *rand.Rand) (string, gate.Label) {
+	words := strings.Fields(strings.ReplaceAll(it.Scene.Message.Text, "?", ""))
+	if it.Source != model.Corpus || it.Label == gate.NotForBot || len(words) < 6 {
+		return "", ""
+	}
+	text := strings.Join(words[2+len(words)/6:], " ")
+	if opensQuestion.MatchString(text) || !scene.InCyrillic(text) {
+		return "", ""
+	}
+	return text, gate.NotForBot
 }
 
 // joinedChatter runs a line of chatter together with the turns before it, as
@@ -83,76 +99,6 @@ func joinedChatter(it item, rng *rand.Rand) (string, gate.Label) {
 		}
 	}
 	return text, gate.NotForBot
-}
-
-func requestToAssistant(it item, rng *rand.Rand) (string, gate.Label) {
-	if !it.opensRequest() || it.Source == model.Room {
-		return "", ""
-	}
-	return callOut(it.Scene.Message.Text, assistantName(it), rng), it.Label
-}
-
-var asksYou = regexp.MustCompile(`(?i)^(how|what|do|are|can|could|would|will) .*\byou\b|^(а )?(ты|как|что) .*шь`)
-
-// smallTalkToAssistant puts to the assistant a question that was put to a person.
-func smallTalkToAssistant(it item, rng *rand.Rand) (string, gate.Label) {
-	if it.Source != model.Corpus || it.Label != gate.NotForBot || !asksYou.MatchString(it.Scene.Message.Text) {
-		return "", ""
-	}
-	return callOut(it.Scene.Message.Text, assistantName(it), rng), transcript.NeedsReply
-}
-
-// someMember stands for a member of the chat that the message will be put into.
-const someMember = "Anna"
-
-func requestToMember(it item, rng *rand.Rand) (string, gate.Label) {
-	if !it.opensRequest() || it.Source != model.Written {
-		return "", ""
-	}
-	return someMember + pick(rng, " ", ", ") + it.Scene.Message.Text, gate.NotForBot
-}
-
-func assistantName(it item) string {
-	if scene.InCyrillic(it.Scene.Message.Text) {
-		return assistant.Names[1]
-	}
-	return assistant.Names[0]
-}
-
-// callOut adds a name to a text where people do, with no comma to set it off.
-func callOut(text, name string, rng *rand.Rand) string {
-	lead := pick(rng, "ok so", "so", "and", "ok", "right", "hmm", "actually", "wait", "oh", "also", "btw", "quick one", "no idea.", "ugh fine")
-	if scene.InCyrillic(text) {
-		lead = pick(rng, "так", "ну", "а", "слушай", "ладно", "кстати", "окей", "и еще", "эй", "короче", "не знаю.", "а ну-ка")
-	}
-	switch body := strings.TrimRight(text, "?.! "); rng.IntN(5) {
-	case 0:
-		return body + " " + name + text[len(body):]
-	case 1, 2:
-		return lead + " " + name + " " + text
-	}
-	return name + " " + text
-}
-
-// thirdPersons gives what the assistant's name becomes in place of each word.
-var thirdPersons = map[string]string{
-	"he": "Jarvis", "she": "Jarvis", "him": "Jarvis", "his": "Jarvis's", "he's": "Jarvis is", "she's": "Jarvis's", "tom": "Jarvis",
-	"он": "Джарвис", "она": "Джарвис", "ему": "Джарвису", "него": "Джарвиса", "его": "Джарвиса", "ним": "Джарвисом", "тома": "Джарвиса",
-}
-
-// remarkOnAssistant makes chatter about someone into chatter about the assistant.
-func remarkOnAssistant(it item, _ *rand.Rand) (string, gate.Label) {
-	words := strings.Fields(it.Scene.Message.Text)
-	if it.Label != gate.NotForBot || len(words) > 20 {
-		return "", ""
-	}
-	for i, w := range words {
-		if name := thirdPersons[strings.ToLower(w)]; name != "" && (i == 0 || !strings.HasSuffix(words[i-1], ",")) {
-			words[i] = name
-			return strings.Join(words, " "), gate.NotForBot
-		}
-	}
-	return "", ""
 }
 
 func pick(rng *rand.Rand, choices ...string) string { return choices[rng.IntN(len(choices))] }

@@ -15,11 +15,16 @@ import (
 const (
 	requestText = 2 // requests are rare, so their wording counts for more
 	talkText    = 0.7
-	talkScene   = 0.6
+	talkScene   = 0.9
 	singleText  = 1.5
 	singleScene = 0.4
 	corpusText  = 0.3
 	corpusScene = 0.3
+
+	// A message with the assistant's name in it passes when in doubt.
+	namedRequestScene = 2
+	// The few written messages with its name outweigh those that are composed.
+	namedSingle = 3
 
 	// This makes one threshold hear about as much in either language.
 	russianRequestScene = 0.7
@@ -46,6 +51,12 @@ func mix(chats, singles, corpus []item, rng *rand.Rand) []item {
 	}
 	for _, it := range singles {
 		it.TextWeight, it.SceneWeight = singleText, singleScene
+		if namesAssistant.MatchString(it.Scene.Message.Text) {
+			it.TextWeight, it.SceneWeight = namedSingle*singleText, namedSingle*singleScene
+			if it.Label != gate.NotForBot {
+				it.SceneWeight *= namedRequestScene
+			}
+		}
 		if it.afterAnswer {
 			all = append(all, splice(it, answered, rng))
 			continue

@@ -51,7 +51,7 @@ type languageOdds struct{ romanised, other float32 }
 
 // sway is what a turn's log-odds add to the next turn's. It is small downwards,
 // as one foreign request in an English chat must still be heard.
-func sway(odds float32) float32 { return max(-0.5, min(2, odds/2)) }
+func sway(odds float32) float32 { return max(-0.75, min(2, odds/2)) }
 
 // readTurn scores the turn's own words, and respells it if they are romanised.
 func (l *Languages) readTurn(r *reader, t *Turn, chat languageOdds) (odds languageOdds, hasWords bool) {
@@ -70,8 +70,15 @@ func (l *Languages) readTurn(r *reader, t *Turn, chat languageOdds) (odds langua
 		}
 	}
 	odds.other = l.Other.Score(grams, nil)
+	if len(words) == 1 {
+		odds.other -= loneWordDoubt
+	}
 	return odds, true
 }
+
+// loneWordDoubt is taken off the log-odds of one word alone, which is more
+// often slang or a slip than a request in another language.
+const loneWordDoubt = 1.5
 
 // sure is log-odds that no chat can sway.
 const sure = 10

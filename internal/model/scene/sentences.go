@@ -3,6 +3,7 @@ package scene
 import (
 	"iter"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"gatebot/channels"
@@ -169,7 +170,8 @@ func (v *cues) naming(m *reading) {
 	v.flag(i == 0, i >= 0 && i == len(m.words)-1, i >= 0 && m.words[i].pause != 0, before.pause != 0,
 		before.class&filler != 0, before.class&(small|asks|reports) != 0,
 		after.class&(question|lookUp|job|imperative|please|you) != 0, after.class&asks != 0,
-		after.class&(reports|past|pastVerb|thirdVerb) != 0)
+		after.class&(reports|past|pastVerb|thirdVerb) != 0, after.class&(me|we|it|they) != 0, after.class&(small|not|soon) != 0,
+		after.class&grammar == 0 && strings.HasSuffix(after.text, "s"), before.class&(adjective|praise|and|me|we) != 0)
 }
 
 // dialogue describes how personal the talk has been.
