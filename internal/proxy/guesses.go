@@ -104,33 +104,44 @@ func (g *Guesses) requests(chat channels.Chat, id string) (all []request, named 
 	for _, r := range stored {
 		if s, ok := g.served.Get(messageKey(chat, r.ID)); ok {
 			r.Time = s.time
-			if r.Guess {
-				// The post since may have been for another request. A failure is to show as little as a decline.
-				r.Answered, r.Declined = s.answered, r.Declined || s.failed
-			}
+			r.Answered = s.answered || r.Answered && !r.Guess // the post since a guess may have been for another request
+			r.Declined = r.Declined || s.failed               // which is to show as little
 		}
 		all = append(all, request{r, chat})
 	}
 	return all, slices.IndexFunc(all, func(r request) bool { return r.ID == id })
 }
 
-// guessBehind returns the guess that a post with this meaning would be for.
+// guessBehind returns the guess that a new post with this meaning would be for.
+//
+// A reply to a request that has had its answer proves little: Hermes answers the
+// messages that queued up behind one as replies to that one.
 func (g *Guesses) guessBehind(d Draft, m meaning) (guess request, ok bool) {
-	all, i := g.requests(d.Chat, d.ReplyTo)
-	if i < 0 {
-		invited := slices.ContainsFunc(all, request.isOpenInvite)
-		// Only a guess asks for the word, but any turn can fail.
-		if !invited || m != failure {
-			i = slices.IndexFunc(all, request.isOpenGuess)
-		}
-		if i < 0 && !invited && len(all) > 0 && all[len(all)-1].isCurrentGuess() {
-			i = len(all) - 1
-		}
+	all, named := g.requests(d.Chat, d.ReplyTo)
+	open := slices.IndexFunc(all, request.isOpenGuess)
+	invited := slices.ContainsFunc(all, request.isOpenInvite)
+	switch {
+	case named >= 0 && !all[named].Answered && !all[named].Declined:
+		return all[named], all[named].Guess
+	case m == failure && (invited || named >= 0 && !all[named].Guess):
+		return request{}, false // only a guess asks for the word, but any turn can fail
+	case open >= 0:
+		return all[open], true
+	case named >= 0:
+		return all[named], all[named].Guess && (m != unsure || !invited)
+	case len(all) > 0 && !invited:
+		last := all[len(all)-1]
+		return last, last.isCurrentGuess()
 	}
-	if i < 0 {
-		return request{}, false
+	return request{}, false
+}
+
+// guessOf is guessBehind for a post that may have been matched to its request before.
+func (g *Guesses) guessOf(d Draft, m meaning) (guess request, ok bool) {
+	if all, i := g.requests(d.Chat, d.ReplyTo); i >= 0 {
+		return all[i], all[i].Guess
 	}
-	return all[i], all[i].Guess
+	return g.guessBehind(d, m)
 }
 
 // Said tells the feed what the assistant has posted or edited, and notes which
@@ -145,7 +156,7 @@ func (g *Guesses) Said(m channels.Message) {
 		replyTo = m.ReplyTo.ID
 	}
 	all, i := g.requests(m.Chat, replyTo)
-	if i < 0 {
+	if i < 0 || all[i].Declined {
 		i = slices.IndexFunc(all, request.isOpenInvite)
 	}
 	if i < 0 {

@@ -53,6 +53,8 @@ type post struct {
 	realID string
 	// timer is set while it is among the waiting.
 	timer *time.Timer
+	// afterDecline says that its guess was declined before it began to wait.
+	afterDecline bool
 }
 
 // Hold takes a post that must not reach the chat, or not yet, and returns the id
@@ -94,6 +96,7 @@ func (g *Guesses) name(p *post) (id string) {
 func (g *Guesses) withhold(p *post, guess request, m meaning) {
 	switch {
 	case m == unsure:
+		p.afterDecline = guess.Declined
 		g.await(p, maxTries)
 	case m == decline && !guess.Declined:
 		g.feed.Declined(guess.chat, guess.ID)
@@ -118,7 +121,7 @@ func (g *Guesses) Edit(chat channels.Chat, id string, edit Fields) (realID strin
 	var guess request
 	var guessed bool
 	if m != answer {
-		guess, guessed = g.guessBehind(p.draft, m)
+		guess, guessed = g.guessOf(p.draft, m)
 	}
 	if p.realID != "" {
 		if !guessed || m != decline && m != preview {
@@ -216,7 +219,7 @@ func (g *Guesses) await(p *post, tries int) {
 
 func (g *Guesses) sendWaiting(p *post, retries int) {
 	g.stopWaiting(p)
-	if all, i := g.requests(p.draft.Chat, p.draft.ReplyTo); i >= 0 && all[i].Declined {
+	if all, i := g.requests(p.draft.Chat, p.draft.ReplyTo); i >= 0 && all[i].Declined && !p.afterDecline {
 		return // the word came as a post of its own
 	}
 	err := g.send(p)
