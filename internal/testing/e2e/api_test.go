@@ -63,10 +63,8 @@ func TestTheAPINeedsNoBotAndAgreesWithReplay(t *testing.T) {
 	if err != nil || !strings.Contains(string(report), "/v1/messages takes the key") {
 		t.Errorf("doctor ended with %v:\n%s", err, report)
 	}
-	for _, subject := range [][]string{{"--person", "api:Boris"}, {"--chat", "api:whatsapp"}} {
-		if out, err := gatebot.Command(append([]string{"forget"}, subject...)...).CombinedOutput(); err != nil {
-			t.Logf("forget %s: %v: %s", subject, err, out)
-		}
+	if out, err := gatebot.Command("forget", "--person", "api:Boris").CombinedOutput(); err != nil {
+		t.Errorf("forget ended with %v: %s", err, out)
 	}
 	_, again = postMessage(gatebot.URL, lines[1])
 	wantEqual(t, "it has the forgotten chatter", strings.Contains(again, "dinner is on Friday"), false)

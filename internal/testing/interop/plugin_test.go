@@ -36,9 +36,17 @@ func TestOpenClawPlugin(t *testing.T) {
 	c.llm.say("NOTHINGTOADD")
 	c.say(c.boris, "a task that is not yours", "forward needs-reply")
 	c.await("the decline", func() bool { return strings.Contains(c.gatebot.Log(), `"msg":"declined"`) })
+
+	t.Log("so does one that comes during an invited turn, whose own answer is posted")
 	c.llm.say()
+	release := c.llm.hold()
 	c.say(c.lera, "claw: hello", "forward direct")
-	c.wantTurn(3, "claw: hello")
+	c.await("the model's call", func() bool { return len(c.llm.prompts()) == 3 })
+	c.llm.say("NOTHINGTOADD")
+	c.say(c.boris, "another task for Lera", "forward needs-reply")
+	release()
+	c.await("the decline", func() bool { return strings.Count(c.gatebot.Log(), `"msg":"declined"`) == 2 })
+	c.llm.say()
 
 	t.Log("a held message holds up no other, and is answered unless a person does that")
 	c.gatebot.Stop()
@@ -48,7 +56,7 @@ func TestOpenClawPlugin(t *testing.T) {
 	c.await("the hold", func() bool { return strings.Contains(c.gatebot.Log(), "held for a person") })
 	c.say(c.boris, "lera, it opens at nine", "drop no-reply-needed", "drop picked-up")
 	c.say(c.lera, "a task: find a hotel", "forward needs-reply")
-	c.wantTurn(4, "it opens at nine", "a task: find a hotel")
+	c.wantTurn(5, "it opens at nine", "a task: find a hotel")
 
 	t.Log("gatebot knows of the answer, so the assistant can be hushed")
 	c.say(c.boris, "claw, be quiet", "drop hush")
@@ -57,11 +65,11 @@ func TestOpenClawPlugin(t *testing.T) {
 	t.Log("with gatebot stopped, every message gets through")
 	c.gatebot.Stop()
 	c.boris.say("lovely weather")
-	c.wantTurn(5, "lovely weather")
+	c.wantTurn(6, "lovely weather")
 	c.lera.say("claw: still there?")
-	c.wantTurn(6, "still there?")
+	c.wantTurn(7, "still there?")
 
-	want := []string{answer(1), answer(3), answer(4), answer(5), answer(6)}
+	want := []string{answer(1), answer(3), answer(5), answer(6), answer(7)}
 	if got := c.lera.from("claw", "PRIVMSG"); !slices.Equal(got, want) {
 		t.Errorf("the assistant posted %q, want %q", got, want)
 	}
@@ -88,7 +96,7 @@ func newPluginChat(t *testing.T) *pluginChat {
 	}
 
 	// As docs/api.md has it.
-	c.openClaw("plugins", "install", plugin, "--force")
+	c.openClaw("plugins", "install", plugin, "--force", "--accept-capabilities")
 	c.openClaw("config", "set", "plugins.entries.gatebot.config", fmt.Sprintf(`{"url":%q,"key":%q,"timeoutMs":60000}`, c.gatebot.URL, rig.Key))
 	c.start()
 	c.await("OpenClaw to join", func() bool { return c.lera.from("claw", "JOIN") != nil })

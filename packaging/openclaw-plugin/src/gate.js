@@ -56,14 +56,18 @@ export class Gate {
    * @returns {Promise<{ cancel: true } | undefined>}
    */
   async outbound({ payload, kind, sessionKey }, { messageId }) {
-    const request = this.#requests.get(sessionKey)?.findLast((r) => !messageId || r.hookID === messageId);
-    if (!request || kind === "tool") return;
-    const { chat, id, mayDecline } = request;
+    const requests = this.#requests.get(sessionKey) ?? [];
+    const first = requests.findLastIndex((r) => !messageId || r.hookID === messageId);
+    if (first < 0 || kind === "tool") return;
+    // OpenClaw may have steered the later messages into this turn.
+    const turn = requests.slice(first);
+    const { chat, id } = /** @type {Request} */ (turn[0]);
     const text = payload.text ?? "";
     const hasMedia = Boolean(payload.mediaUrl || payload.mediaUrls?.length);
-    if (payload.isError) return mayDecline ? { cancel: true } : undefined;
-    if (mayDecline && isDecline(text) && !hasMedia) {
-      await this.#client.report("declines", { chat, id });
+    if (payload.isError) return turn.every((r) => r.mayDecline) ? { cancel: true } : undefined;
+    const guess = turn.find((r) => r.mayDecline);
+    if (guess && isDecline(text) && !hasMedia) {
+      await this.#client.report("declines", { chat: guess.chat, id: guess.id });
       return { cancel: true };
     }
     // Before it is posted, so that gatebot has it by the time that anyone reacts.

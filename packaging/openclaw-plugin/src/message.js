@@ -36,14 +36,17 @@ export function isGroupMessage(message) {
 export function toLine(message) {
   const channel = message.OriginatingChannel ?? message.Provider;
   const account = message.AccountId && message.AccountId !== "default" ? `@${message.AccountId}` : "";
-  const room = `${channel}${account}/${(message.OriginatingTo ?? message.To ?? "").replace(/^(channel|group|room):/, "")}`;
-  const thread = message.MessageThreadId;
+  const room = `${channel}${account}/${(message.OriginatingTo ?? message.SessionKey ?? "").replace(/^(channel|group|room):/, "")}`;
+  const id = message.MessageSid || message.MessageSidFull || randomUUID();
+  // A channel may name the thread that an answer would open. That message is still the room's.
+  const thread = String(message.MessageThreadId ?? id) === id ? undefined : message.MessageThreadId;
   return {
     // A thread is a chat of its own, under its room's settings.
     chat: thread ? `${room}/${thread}` : room,
     guild: thread ? room : undefined,
-    id: messageID(message) ?? randomUUID(),
-    time: message.Timestamp ? new Date(message.Timestamp).toISOString() : undefined,
+    id,
+    time: toTime(message.Timestamp),
+    edited: toTime(message.ProviderEditTimestamp),
     sender: message.SenderName ?? message.SenderUsername ?? message.SenderId,
     sender_id: message.SenderId && `${channel}/${message.SenderId}`,
     handle: message.SenderUsername,
@@ -58,9 +61,9 @@ export function toLine(message) {
   };
 }
 
-/** @param {Inbound} message */
-function messageID(message) {
-  return message.MessageSid || message.MessageSidFull || undefined;
+/** @param {number | undefined} milliseconds */
+function toTime(milliseconds) {
+  return milliseconds ? new Date(milliseconds).toISOString() : undefined;
 }
 
 /**

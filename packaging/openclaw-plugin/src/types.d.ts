@@ -5,7 +5,6 @@ export interface Inbound {
   Provider?: string;
   OriginatingChannel?: string;
   OriginatingTo?: string;
-  To?: string;
   AccountId?: string;
   AgentId?: string;
   SessionKey?: string;
@@ -14,6 +13,7 @@ export interface Inbound {
   MessageSid?: string;
   MessageSidFull?: string;
   Timestamp?: number;
+  ProviderEditTimestamp?: number;
   SenderId?: string;
   SenderName?: string;
   SenderUsername?: string;
@@ -102,11 +102,11 @@ export interface Line {
   id: string;
   guild?: string;
   time?: string;
+  edited?: string;
   sender?: string;
   sender_id?: string;
   handle?: string;
   role?: "assistant" | "bot";
-  agent?: string;
   text: string;
   transcript?: string;
   media?: string;

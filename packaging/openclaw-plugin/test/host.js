@@ -29,7 +29,7 @@ export function answer(fields, status = 200) {
  */
 export function groupMessage(fields = {}) {
   return {
-    Provider: "irc", To: "channel:#family", AccountId: "default", SessionKey: "family", ChatType: "group",
+    Provider: "irc", OriginatingTo: "channel:#family", AccountId: "default", SessionKey: "family", ChatType: "group",
     MessageSid: "7", SenderId: "lera!l@host", SenderName: "Lera", rawText: "hello", agentText: "hello", ...fields,
   };
 }

@@ -11,7 +11,7 @@ const held = () => answer({ held_until: new Date(Date.now() + 600_000) }, 202);
 
 test("a dropped message wakes nobody", async (t) => {
   const host = await Host.start(t);
-  assert.equal(await host.wakes(groupMessage({ Timestamp: 1e12, ReplyToId: "6" })), false);
+  assert.equal(await host.wakes(groupMessage({ Timestamp: 1e12, ReplyToId: "6", MessageThreadId: 7 })), false);
   assert.deepEqual(host.calls, [{
     path: "/v1/messages", authorization: `Bearer ${key}`,
     body: { chat: "irc/#family", id: "7", time: "2001-09-09T01:46:40.000Z", sender: "Lera", sender_id: "irc/lera!l@host", text: "hello", reply_to: "6" },
@@ -62,15 +62,19 @@ test("a declined guess is reported and not posted", async (t) => {
   assert.ok(await host.posts({ text: "NOTHINGTOADD", mediaUrl: "map.png" }, "7"));
 });
 
-test("nothing is swallowed for an invited message, also beside a guess", async (t) => {
+test("an invited turn loses nothing but the decline of a guess that joined it", async (t) => {
   const host = await Host.start(t);
+  host.respond = guess;
+  await host.wakes(groupMessage({ MessageSid: "6" }));
   host.respond = invited;
   await host.wakes(groupMessage({ MessageSid: "7" }));
+  assert.ok(await host.posts({ text: "NOTHINGTOADD" }, "7"));
+  assert.ok(await host.posts({ text: "NOTHINGTOADD" }));
   host.respond = guess;
   await host.wakes(groupMessage({ MessageSid: "8" }));
-  assert.ok(await host.posts({ text: "NOTHINGTOADD" }, "7"));
   assert.ok(await host.posts({ text: "The model failed.", isError: true }, "7"));
-  assert.equal(await host.posts({ text: "NOTHINGTOADD" }), false);
+  assert.equal(await host.posts({ text: "NOTHINGTOADD" }, "7"), false);
+  assert.equal(host.calls.pop()?.body.id, "8");
 });
 
 test("with mayDecline off, a guess is left as it is", async (t) => {
