@@ -2,7 +2,7 @@
 
 import { randomUUID } from "node:crypto";
 import { Client } from "./client.js";
-import { annotate, isDecline, isGroupMessage, toLine } from "./message.js";
+import { annotate, isDecline, isGroupMessage, isWarning, toLine } from "./message.js";
 
 /** How many sessions, and passes in each, are remembered for their answers. */
 const maxSessions = 1000;
@@ -10,7 +10,7 @@ const maxPasses = 50;
 
 /**
  * A message that the agent was woken for.
- * @typedef {{ chat: string, id: string, hookID: string | undefined, mayDecline: boolean }} Request
+ * @typedef {{ chat: string, id: string, hookID: string | undefined, mayDecline: boolean, declined?: boolean }} Request
  */
 
 /** A Gate holds the plugin's two hooks. If one throws, OpenClaw goes on without it. */
@@ -65,8 +65,10 @@ export class Gate {
     const text = payload.text ?? "";
     const hasMedia = Boolean(payload.mediaUrl || payload.mediaUrls?.length);
     if (payload.isError) return turn.every((r) => r.mayDecline) ? { cancel: true } : undefined;
-    const guess = turn.find((r) => r.mayDecline);
+    if (isWarning(text) && turn.some((r) => r.declined)) return { cancel: true };
+    const guess = turn.find((r) => r.mayDecline && !r.declined) ?? turn.find((r) => r.mayDecline);
     if (guess && isDecline(text) && !hasMedia) {
+      guess.declined = true;
       await this.#client.report("declines", { chat: guess.chat, id: guess.id });
       return { cancel: true };
     }
@@ -110,7 +112,11 @@ export class Gate {
       route: { agentId: message.AgentId, sessionKey: message.SessionKey },
       ctxPayload: message,
       // With durable, OpenClaw posts the final reply itself, and calls deliver only if it cannot.
-      delivery: { durable: {}, deliver: () => Promise.reject(new Error("not delivered")), onError: () => this.#warnLost(line) },
+      delivery: {
+        durable: { requiredCapabilities: { text: true } },
+        deliver: () => Promise.reject(new Error("not delivered")),
+        onError: () => this.#warnLost(line),
+      },
       replyOptions: { disableBlockStreaming: true },
     });
   }

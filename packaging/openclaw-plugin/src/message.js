@@ -92,3 +92,12 @@ export function annotate(message, pass, mayDecline) {
 export function isDecline(text) {
   return decline.test(text.trim());
 }
+
+/**
+ * Reports whether a text looks like the warning that OpenClaw posts, not marked
+ * as an error, when a turn's reply has been cancelled.
+ * @param {string} text
+ */
+export function isWarning(text) {
+  return /^(\[[^\]]*\]\s*)?⚠.*OpenClaw/u.test(text);
+}

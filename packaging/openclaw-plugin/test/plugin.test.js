@@ -57,6 +57,7 @@ test("a declined guess is reported and not posted", async (t) => {
     assert.equal(await host.posts({ text }, "7"), false);
     assert.deepEqual(host.calls.pop(), { path: "/v1/declines", authorization: `Bearer ${key}`, body: { chat: "irc/#family", id: "7" } });
   }
+  assert.equal(await host.posts({ text: "⚠️ OpenClaw couldn't produce or deliver a reply." }, "7"), false);
   assert.equal(await host.posts({ text: "The model failed.", isError: true }, "7"), false);
   assert.ok(await host.posts({ text: "NOTHINGTOADD, только не забудь паспорт" }, "7"));
   assert.ok(await host.posts({ text: "NOTHINGTOADD", mediaUrl: "map.png" }, "7"));
@@ -70,6 +71,7 @@ test("an invited turn loses nothing but the decline of a guess that joined it", 
   await host.wakes(groupMessage({ MessageSid: "7" }));
   assert.ok(await host.posts({ text: "NOTHINGTOADD" }, "7"));
   assert.ok(await host.posts({ text: "NOTHINGTOADD" }));
+  assert.ok(await host.posts({ text: "⚠️ OpenClaw couldn't produce or deliver a reply." }, "7"));
   host.respond = guess;
   await host.wakes(groupMessage({ MessageSid: "8" }));
   assert.ok(await host.posts({ text: "The model failed.", isError: true }, "7"));
