@@ -22,12 +22,12 @@ const (
 )
 
 // A hush opens a clause or follows the name, and ends where its clause does or an explanation begins.
-const hushFrame = `^(?:<wouldYou> )?%s(?: <while>)*(?:$| [,@]| <explanation>(?: |$))`
+const hushFrame = `^((?:<wouldYou> )?%s(?: <while>)*)(?:$| [,@]| <explanation>(?: |$))`
 
 var (
-	notAsked   = newPattern("notAsked", hushFrame)
-	beQuiet    = newPattern("beQuiet", hushFrame)
-	stop       = newPattern("stop", hushFrame)
+	hushPatterns = map[Hush]pattern{
+		IfNear: newPattern("notAsked", hushFrame), IfNext: newPattern("beQuiet", hushFrame), IfAddressed: newPattern("stop", hushFrame),
+	}
 	complaint  = newPattern("complaint", `(?:^| )%s(?: |$)`)
 	correction = newPattern("correction", `^%s(?: |$)`)
 	disbelief  = newPattern("disbelief", `(?:^| )%s(?: |$)`)
@@ -67,8 +67,8 @@ func Hushes(text string, names, members []string) Hush {
 	switch {
 	case named:
 		return Named
-	case found == IfNext && (len(others) > 0 || ws.has(interjection) && laughs(text) || strings.ContainsAny(text, "😂🤣😭😍😱") || strings.Contains(text, "?!")):
-		return IfAddressed // friends say it in fun
+	case found == IfNext && (len(others) > 0 || inFun(text)):
+		return IfAddressed
 	}
 	return found
 }
@@ -81,9 +81,11 @@ func MayName(text string, names []string) bool {
 
 var quietSigns = strings.NewReplacer("🤫", " shh, ", "🤐", " shh, ", "🔇", " shh, ")
 
-func laughs(text string) bool {
+// inFun finds the laughter or surprise with which friends say "shut up".
+func inFun(text string) bool {
 	text = fold(text)
-	return slices.ContainsFunc([]string{"haha", "lol", "lmao", "omg", "хах"}, func(laugh string) bool { return strings.Contains(text, laugh) })
+	return strings.ContainsAny(text, "😂🤣😭😍😱") ||
+		slices.ContainsFunc([]string{"?!", "haha", "lol", "lmao", "omg", "хах"}, func(sign string) bool { return strings.Contains(text, sign) })
 }
 
 // What stands for the assistant's name, a person's and a pause, in a hush's pattern.
@@ -122,15 +124,13 @@ func hushParts(ws words, names []words, members []string) words {
 // hushAt returns the kind of hush that opens parts, and how many of them it takes.
 func hushAt(parts words) (Hush, int) {
 	text := parts.String()
-	for i, p := range []pattern{notAsked, beQuiet, stop} {
-		if match := p().FindString(text); match != "" {
-			length := strings.Count(match, " ") + 1
-			if last := parts[length-1].text; last == theName && length > 1 && isSpokenOf(parts, length-1) {
-				return NoHush, 0
-			} else if last != theName && last != thePause {
-				length += len(clauseAt(parts, length)) // the explanation
+	for _, kind := range []Hush{IfNear, IfNext, IfAddressed} {
+		if match := hushPatterns[kind]().FindStringSubmatch(text); match != nil {
+			length := strings.Count(match[1], " ") + 1
+			if parts[length-1].text == theName && isSpokenOf(parts, length-1) {
+				break
 			}
-			return IfNear - Hush(i), length
+			return kind, length
 		}
 	}
 	return NoHush, 0
@@ -163,7 +163,7 @@ func meansSomethingElse(found Hush, named bool, others []words) bool {
 			turned = true
 		case clause.has(request) && isRequest(clause), speaksToListener(clause):
 			return true
-		case isRequest(clause) && !clause.has(you|youVerb) && !clause[0].is(chore|subject) && found != IfNear:
+		case found < IfNear && isRequest(clause) && !clause.has(you|youVerb|subject) && !clause[0].is(chore): // "stop, what time is it"
 			return true
 		case found == IfAddressed && !complaint.matches(clause), found < IfNear && correction.matches(clause):
 			return true // "stop, I meant Tuesday"
