@@ -18,15 +18,15 @@ var byLength = embedderFunc(func(text string) ([]float32, error) {
 	return []float32{float32(len(text)), float32(strings.Count(text, " "))}, nil
 })
 
-// The files in testdata were trained by the first release, and v1.jsonl has
-// what they said then. Never write them again: if this fails, so will owners'
-// models. New features need a new scene.FeatureVersion beside the old.
-func TestModelsOfTheFirstReleaseStillSayTheSame(t *testing.T) {
-	golden, err := os.ReadFile("testdata/v1.jsonl")
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, name := range []string{"v1", "v1-encoder"} {
+// The models in testdata were trained when each feature version was new, and
+// v1.jsonl and v2.jsonl have what they said then. Never write them again: if this
+// fails, so will owners' models. New features need a new scene.FeatureVersion.
+func TestStoredModelsStillSayTheSame(t *testing.T) {
+	for name, scores := range map[string]string{"v1": "v1.jsonl", "v1-encoder": "v1.jsonl", "v2": "v2.jsonl"} {
+		golden, err := os.ReadFile("testdata/" + scores)
+		if err != nil {
+			t.Fatal(err)
+		}
 		m, err := Open("testdata/" + name + ".model")
 		if err != nil {
 			t.Fatal(err)
@@ -76,6 +76,7 @@ func TestBadFilesAreNamed(t *testing.T) {
 		"a wrong bit":   {flipped(len(good) / 2), "damaged"},
 		"later format":  {flipped(len(magic) + 3), "format version 3"},
 		"later feature": {with(func(w *weights) { w.Features = 99 }), "feature version 99"},
+		"no languages":  {with(func(w *weights) { w.Features = 2 }), "damaged"},
 		"wrong shape":   {with(func(w *weights) { w.Readers = w.Readers[1:] }), "damaged"},
 		"wrong turn":    {with(func(w *weights) { w.Readers[0].Reads[0] = 99 }), "damaged"},
 		"wrong lesson":  {with(func(w *weights) { w.Lesson.Corrections[0].Slopes = nil }), "damaged"},

@@ -55,9 +55,12 @@ func causeOf(err error) decision.Cause {
 
 func TestBuiltinLabelsPlainCases(t *testing.T) {
 	for want, texts := range map[gate.Label][]string{
-		gate.QuickFact: {"what is the capital of Australia?", "какая завтра погода в Казани?", "remind me at 8 to water the ferns"},
+		gate.QuickFact: {"what is the capital of Australia?", "какая завтра погода в Казани?", "remind me at 8 to water the ferns", "skolko varit grechku podskazhite"},
 		gate.AgentTeam: {"research the best laptops under $1000 and compare them", "составь маршрут по Карелии на неделю и посчитай бюджет"},
-		gate.NotForBot: {"haha nice", "я уже дома", "lol", "see you at 5", "ok", "мам, ты где?", "@everyone meeting at 5", "👍", "12345"},
+		gate.NotForBot: {
+			"haha nice", "я уже дома", "lol", "see you at 5", "ok", "мам, ты где?", "@everyone meeting at 5", "👍", "12345",
+			"my bus gets in at six", "can you get milk on the way", "ya uzhe doma",
+		},
 	} {
 		for _, text := range texts {
 			result, err := decide(Builtin(), text)
@@ -85,19 +88,45 @@ func TestBuiltinReadsTheConversation(t *testing.T) {
 	}
 }
 
+func TestBuiltinTellsSpokenToFromSpokenOf(t *testing.T) {
+	for text, want := range map[string]bool{
+		"ok so marvin can you find a hotel": true,
+		"marvin reckons the roads are icy":  false,
+		"ну марвин найди гостиницу":         true,
+		"вчера марвин нашел нам гостиницу":  false,
+	} {
+		s := sceneOf("Bob", "back at six", "Ann", text)
+		s.Assistant = []string{"Marvin"}
+		if p := pReply(t, Builtin(), s); p >= Builtin().Thresholds().Reply != want {
+			t.Errorf("%q has P(reply) = %.2f", text, p)
+		}
+	}
+}
+
+func TestTheChatSettlesTheLanguageOfAShortMessage(t *testing.T) {
+	if _, err := decide(Builtin(), sceneOf("Bob", "what are we eating tonight", "Zoe", "I don't mind really", "Ann", "pizza")); err != nil {
+		t.Errorf("in an English chat: %v", err)
+	}
+	if _, err := decide(Builtin(), sceneOf("Bob", "cosa mangiamo stasera", "Zoe", "per me è uguale", "Ann", "pizza")); !errors.Is(err, errForeign) {
+		t.Errorf("in an Italian chat: %v", err)
+	}
+}
+
 func TestOtherLanguagesGetNoDecision(t *testing.T) {
 	for _, text := range []string{
 		"明天北京天气怎么样", "你好", "ما هي عاصمة فرنسا؟", "מה השעה בלונדון", "내일 날씨 어때", "Τι ώρα είναι;", "कल मौसम कैसा रहेगा", "พรุ่งนี้ฝนตกไหม",
 		"¿Cuál es la capital de Perú?", "wie wird das Wetter morgen in Berlin", "quelle heure est-il à Tokyo", "quanto custa um bilhete para Lisboa",
-		"яка завтра погода в Києві?", "jaka będzie jutro pogoda", "yarın hava nasıl olacak", "skolko varit grechku podskazhite",
+		"яка завтра погода в Києві?", "jaka będzie jutro pogoda", "yarın hava nasıl olacak",
+		"che ore sono", "dove sei", "is de bakker open", "hoe heet die film", "де ти", "дощ буде?",
 	} {
-		if _, err := decide(Builtin(), text); causeOf(err) != decision.UnsupportedInput {
-			t.Errorf("%q: got %v, want unsupported input", text, err)
+		if _, err := decide(Builtin(), text); !errors.Is(err, errForeign) {
+			t.Errorf("%q: got %v, want no decision for its language", text, err)
 		}
 	}
 	for _, text := range []string{
 		"what does 你好 mean", "meet at the café", "José is here", "как по-русски будет danke schön", "¯\\_(ツ)_/¯", "запушил в main, глянь pull request",
 		"hahahaha", "sudo apt-get install nginx", "ыыыы", "?", "🎉🎉", "https://example.com/日本語",
+		"omg sooo gud", "u comin tmrw", "idk tbh ngl", "кароч я хз", "спс бро", "privet kak dela",
 	} {
 		if _, err := decide(Builtin(), text); err != nil {
 			t.Errorf("%q: %v", text, err)
