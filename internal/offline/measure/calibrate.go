@@ -72,8 +72,8 @@ func (s *Sample) AddVerdict(label gate.Label, v gate.Verdict) {
 
 // ByThresholds reports whether other thresholds could have given another verdict.
 func ByThresholds(v gate.Verdict) bool {
-	lowered := v.Limits != nil && v.Limits.Lowered != ""
-	return v.Scores != nil && !lowered && (v.Reason == gate.ReasonNeedsReply || v.Reason == gate.ReasonNoReplyNeeded || v.Reason == gate.ReasonNotForBot)
+	byOwnRule := v.Limits != nil && (v.Limits.Lowered != "" || v.Limits.Remark)
+	return v.Scores != nil && !byOwnRule && (v.Reason == gate.ReasonNeedsReply || v.Reason == gate.ReasonNoReplyNeeded || v.Reason == gate.ReasonNotForBot)
 }
 
 // An Outcome is what a pair of thresholds gives on the sample.

@@ -77,7 +77,10 @@ func TestFiltersFindWhatGotNoAnswer(t *testing.T) {
 	s.add(family, "b", ended(direct, gate.Failed))
 	s.add(family, "c", hushed)
 	s.add(family, "d", gate.Verdict{Action: gate.Drop, Reason: gate.ReasonPickedUp})
-	for show, want := range map[string]string{"declined": "a: needs-reply ", "failed": "b: direct ", "hushed": "c: needs-reply ", "held": "d: picked-up "} {
+	s.add(family, "e", gate.Verdict{Action: gate.Drop, Reason: gate.ReasonNotConfirmed})
+	for show, want := range map[string]string{
+		"declined": "a: needs-reply ", "failed": "b: direct ", "hushed": "c: needs-reply ", "held": "d: picked-up ", "not-confirmed": "e: not-confirmed ",
+	} {
 		s.want(s.rows("show="+show), []string{want})
 	}
 	s.want(s.messages("")[0].Silence, "The agent was not addressed and had nothing to add, so nothing was posted.")
@@ -119,4 +122,13 @@ func TestTheReviewQueuePutsTheMostTellingFirst(t *testing.T) {
 		got = append(got, item.Why+": "+item.Message.Text)
 	}
 	s.want(got, []string{"declined: declined", "hushed: hushed", "repeated: is it going to rain", "near: near", "near: not the same", "near: far"})
+}
+
+func TestATypedTagOfTheNameReadsAsInTheChat(t *testing.T) {
+	s := newSite(t)
+	const text = "lol ask @Jarvis about it"
+	inChat := s.pipeline.Settings().Gate.Judge(t.Context(), gate.Input{
+		Messages: []channels.Message{{Text: text, Mentions: []string{"Jarvis"}}}, Policy: s.pipeline.Policy(family),
+	})
+	s.want(ask[messageView](s, "POST /api/try", `{"text":"`+text+`"}`).Verdict.Reason, inChat.Reason)
 }

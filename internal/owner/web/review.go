@@ -26,7 +26,7 @@ const (
 )
 
 // The reasons for a review, the best first.
-var reviewReasons = []string{"declined", "hushed", "repeated", "near"}
+var reviewReasons = []string{"declined", "hushed", "repeated", "unconfirmed", "near"}
 
 type reviewItem struct {
 	Why     string        `json:"why"`
@@ -99,6 +99,8 @@ func (s *server) consider(chat []*store.Record, i int) candidate {
 		c.why = "hushed"
 	case own.Action == gate.Drop && own.Scores != nil && repeated(chat[i], chat[i+1:]):
 		c.why = "repeated"
+	case own.Reason == gate.ReasonNotConfirmed:
+		c.why = "unconfirmed"
 	case measure.ByThresholds(own):
 		if model, limits := s.limits(chat[i].Event.Chat); model == own.Scores.Model {
 			c.why, c.distance = "near", math.Abs(logOdds(own.Scores.Reply)-logOdds(limits.Reply))

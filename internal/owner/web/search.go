@@ -18,8 +18,8 @@ import (
 
 type filter func(*store.Record) bool
 
-// filter returns what "show" asks for. The first three go by the gate's own
-// verdict, so that they are of use in shadow mode.
+// filter returns what "show" asks for. Actions and reasons are the gate's own,
+// so that they are of use in shadow mode.
 func (s *server) filter(ctx context.Context, show string) (filter, error) {
 	own := func(fits func(gate.Verdict) bool) (filter, error) {
 		return func(r *store.Record) bool { return fits(explain.Own(r.Verdict)) }, nil
@@ -31,8 +31,8 @@ func (s *server) filter(ctx context.Context, show string) (filter, error) {
 		return own(func(v gate.Verdict) bool { return v.Action == gate.Drop })
 	case "passed":
 		return own(gate.Verdict.Passed)
-	case "unavailable":
-		return own(func(v gate.Verdict) bool { return v.Reason == gate.ReasonUnavailable })
+	case string(gate.ReasonUnavailable), string(gate.ReasonNotConfirmed):
+		return own(func(v gate.Verdict) bool { return v.Reason == gate.Reason(show) })
 	case "hushed":
 		return func(r *store.Record) bool { return r.Verdict.Hushed || r.Verdict.Reason == gate.ReasonHush }, nil
 	case "held":
@@ -40,7 +40,7 @@ func (s *server) filter(ctx context.Context, show string) (filter, error) {
 	case string(gate.Declined), string(gate.Failed):
 		return s.endedIn(ctx, gate.Outcome(show))
 	}
-	return nil, badRequest("show must be dropped, passed, unavailable, declined, failed, hushed or held")
+	return nil, badRequest("show must be dropped, passed, unavailable, not-confirmed, declined, failed, hushed or held")
 }
 
 // endedIn also looks at turns, which know of a failure that the default agent made up for.

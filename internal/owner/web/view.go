@@ -93,11 +93,12 @@ func (s *server) viewVerdict(v gate.Verdict, policy gate.Policy) *verdictView {
 		view.PReply = &v.Scores.Reply
 	}
 	var limits gate.Thresholds
-	if measure.ByThresholds(v) {
+	switch {
+	case v.Limits != nil && (measure.ByThresholds(v) || v.Limits.Remark):
+		limits = v.Limits.Thresholds
+	case measure.ByThresholds(v):
 		// An old verdict does not hold its thresholds, and today's must not be blamed for one that they would not give.
-		if now := s.Pipeline.Settings().Gate.Thresholds(v.Scores.Model, policy); v.Limits != nil {
-			limits = v.Limits.Thresholds
-		} else if reasonUnder(now, v.Scores) == v.Reason {
+		if now := s.Pipeline.Settings().Gate.Thresholds(v.Scores.Model, policy); reasonUnder(now, v.Scores) == v.Reason {
 			limits = now
 		}
 	}

@@ -119,7 +119,7 @@ export class Conversation {
     const node = messageNode(m, {
       aside: inChat && !this.#searching ? "" : html("a", { href: link(m.chat, m.seq) }, inChat ? "Show in the chat" : page.titleOf(m.chat)),
       action: m.verdict && !m.marks?.includes("deleted") ? labelButtons(m, (label) => save({ label })) : undefined,
-      detail: page.agents.length > 1 && agentPicker(m, page.agents, (agent) => save({ agent })),
+      detail: page.agents.length > 1 && !["hush", "control"].includes(m.verdict?.reason) && agentPicker(m, page.agents, (agent) => save({ agent })),
     });
     node.classList.toggle("sought", String(m.seq) === this.#query.around);
     // An explanation that the owner has opened stays open.

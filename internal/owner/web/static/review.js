@@ -13,6 +13,7 @@ const reasons = {
   declined: "The gate guessed, and the agent had nothing to add.",
   hushed: "The assistant answered this, and was told to be quiet.",
   repeated: "This was dropped, and its sender then asked the assistant directly.",
+  unconfirmed: "The model passed this, and the second model did not confirm it.",
   near: "Of those left, this scored nearest to the threshold.",
 };
 

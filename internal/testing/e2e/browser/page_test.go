@@ -126,7 +126,7 @@ func TestInABrowser(t *testing.T) {
 	tg.Post(rig.Message{From: rig.Lera, Text: "late", Time: time.Now().AddDate(0, 0, -3)})
 	say("on time")
 	b.sees(".text", "on time")
-	b.until("[...document.querySelector('#messages').children].slice(-4).map(n => n.tagName).join() == 'H2,ARTICLE,H2,ARTICLE'")
+	b.until("document.querySelector('.date + .message:has(+ .date) .text')?.textContent == 'late'")
 
 	t.Log("an old link logs nobody out")
 	b.do(chromedp.Navigate("about:blank"), chromedp.Navigate(g.URL+"/#key=OLD"))
@@ -211,7 +211,7 @@ func TestTuningInABrowser(t *testing.T) {
 	b.shoot("hushed-phone")
 	b.click("#unmute")
 	b.sees("#standing", "The gate is on")
-	wantVerdict(rig.Message{From: rig.Vera, Text: "a fifth fact"}, "forward")
+	wantVerdict(rig.Message{From: rig.Vera, Text: "a fifth fact"}, "route") // as coder now has an example
 }
 
 // TestTheExampleChatFitsEveryScreen also takes the picture in the README.
