@@ -37,14 +37,14 @@ func (r *Reader) Tallies(ctx context.Context, conversation string, from time.Tim
 	const stretches = `WITH RECURSIVE stretches(i, start, stop) AS (
 		SELECT 0, ?2, ?2 + ?3 UNION ALL SELECT i + 1, stop, stop + ?3 FROM stretches WHERE i + 1 < ?4)`
 	args := []any{conversation, from.UnixNano(), int64(length), n}
-	tallies := make([]Tally, n)
+	sums, tallies := make([]sum, n), make([]Tally, n)
 
 	// Stepping from class to class, and counting each one's range, reads only the index.
 	_, err := all(ctx, r, func(rows *sql.Rows) (i int, err error) {
 		var c class
 		var count int
 		if err = rows.Scan(&i, &c, &count); err == nil {
-			tallies[i].add(c, count)
+			sums[i].add(c, count)
 		}
 		return i, err
 	}, stretches+`, classes(name) AS (
@@ -60,7 +60,7 @@ func (r *Reader) Tallies(ctx context.Context, conversation string, from time.Tim
 	_, err = all(ctx, r, func(rows *sql.Rows) (i int, err error) {
 		var calls int
 		if err = rows.Scan(&i, &calls); err == nil {
-			tallies[i].finish(calls)
+			tallies[i] = sums[i].tally(calls)
 		}
 		return i, err
 	}, stretches+`, waiting AS MATERIALIZED (
@@ -72,9 +72,17 @@ func (r *Reader) Tallies(ctx context.Context, conversation string, from time.Tim
 	return tallies, err
 }
 
-// add counts the messages of one class. Until finish, Saved holds all messages,
-// and Woke what sets it apart from Calls.
-func (t *Tally) add(c class, count int) {
+// A sum is a Tally as far as messages alone can tell it.
+type sum struct {
+	Tally
+	messages int
+	// wakes counts the messages that passed in fact, and decidedWakes those that
+	// the gate passed, or in shadow mode would have, other than for want of a decision.
+	wakes, decidedWakes int
+}
+
+// add counts the messages of one class.
+func (t *sum) add(c class, count int) {
 	v := c.verdict
 	if v.Action == "" || v.Reason == gate.ReasonControl || v.Reason == gate.ReasonHush || c.edit && !v.Passed() {
 		return
@@ -88,9 +96,10 @@ func (t *Tally) add(c class, count int) {
 	// An HTTP agent's messages are counted by their turns, and only it can fail.
 	handed := !c.inTurn && v.Outcome != gate.Failed && (!c.deleted || v.Outcome != "")
 	t.Calls += countIf(wakes(v) && handed, count)
-	t.Saved += countIf(!c.edit, count)
+	t.messages += countIf(!c.edit, count)
 	t.FailedOpen += countIf(own.Reason == gate.ReasonUnavailable, count)
-	t.Woke += countIf(wakes(own) && own.Reason != gate.ReasonUnavailable, count) - countIf(wakes(v), count)
+	t.wakes += countIf(wakes(v), count)
+	t.decidedWakes += countIf(wakes(own) && own.Reason != gate.ReasonUnavailable, count)
 
 	switch {
 	case !v.Guess() || v.Joined:
@@ -103,10 +112,12 @@ func (t *Tally) add(c class, count int) {
 	}
 }
 
-func (t *Tally) finish(moreCalls int) {
+func (t *sum) tally(moreCalls int) Tally {
 	t.Calls = max(0, t.Calls+moreCalls)
-	t.Woke = max(0, t.Woke+t.Calls)
-	t.Saved = max(0, t.Saved-t.Woke-t.FailedOpen)
+	shared := t.wakes - t.Calls // passes that cost no call of their own
+	t.Woke = max(0, t.decidedWakes-shared)
+	t.Saved = max(0, t.messages-t.Woke-t.FailedOpen)
+	return t.Tally
 }
 
 func wakes(v gate.Verdict) bool { return v.Passed() && !v.Joined }

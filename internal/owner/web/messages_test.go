@@ -108,6 +108,8 @@ func TestTheReviewQueuePutsTheMostTellingFirst(t *testing.T) {
 	s := newSite(t)
 	hushed := ended(scored(0.99), gate.Answered)
 	hushed.Hushed = true
+	s.add(family, "sure", scored(0.9999), fromBoris)
+	s.add(family, "farthest", scored(0.0002), fromBoris)
 	s.add(family, "far", scored(0.001), fromBoris)
 	s.add(family, "is it going to rain", scored(0.002))
 	s.add(family, "near", shadowed(scored(0.3)), fromBoris)
@@ -121,7 +123,9 @@ func TestTheReviewQueuePutsTheMostTellingFirst(t *testing.T) {
 	for _, item := range ask[[]reviewItem](s, "GET /api/review", "") {
 		got = append(got, item.Why+": "+item.Message.Text)
 	}
-	s.want(got, []string{"declined: declined", "hushed: hushed", "repeated: is it going to rain", "near: near", "near: not the same", "near: far"})
+	s.want(got, []string{
+		"declined: declined", "hushed: hushed", "repeated: is it going to rain", "near: near", "near: not the same", "near: far", "near: sure", "near: farthest",
+	})
 }
 
 func TestATypedTagOfTheNameReadsAsInTheChat(t *testing.T) {

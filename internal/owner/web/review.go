@@ -41,8 +41,10 @@ type candidate struct {
 	chat  []*store.Record
 	index int
 	why   string
-	// distance is how far its score is from the threshold, if that is why.
-	distance float64
+	// margin is how far its score is above the threshold, if that is why.
+	margin float64
+	// place orders those with the same why.
+	place int
 }
 
 // review lists the unlabelled messages that are most worth a label.
@@ -71,10 +73,7 @@ func (s *server) review(r *http.Request) (any, error) {
 			}
 		}
 	}
-	slices.SortFunc(candidates, func(a, b candidate) int {
-		return cmp.Or(slices.Index(reviewReasons, a.why)-slices.Index(reviewReasons, b.why),
-			cmp.Compare(a.distance, b.distance), cmp.Compare(b.chat[b.index].Seq, a.chat[a.index].Seq))
-	})
+	sortForReview(candidates)
 
 	items := []reviewItem{}
 	for _, c := range candidates[:min(len(candidates), reviewLen)] {
@@ -87,6 +86,24 @@ func (s *server) review(r *http.Request) (any, error) {
 		items = append(items, reviewItem{Why: c.why, Message: views[at], Before: views[:at], After: views[at+1:]})
 	}
 	return items, nil
+}
+
+// sortForReview has the two sides of the threshold take turns, since chatter
+// is so common that the nearest scores might hold no request.
+func sortForReview(candidates []candidate) {
+	slices.SortFunc(candidates, func(a, b candidate) int {
+		return cmp.Or(cmp.Compare(math.Abs(a.margin), math.Abs(b.margin)), cmp.Compare(b.chat[b.index].Seq, a.chat[a.index].Seq))
+	})
+	taken := map[bool]int{}
+	for i, c := range candidates {
+		if c.why == "near" {
+			taken[c.margin >= 0]++
+			candidates[i].place = taken[c.margin >= 0]
+		}
+	}
+	slices.SortStableFunc(candidates, func(a, b candidate) int {
+		return cmp.Or(slices.Index(reviewReasons, a.why)-slices.Index(reviewReasons, b.why), a.place-b.place)
+	})
 }
 
 func (s *server) consider(chat []*store.Record, i int) candidate {
@@ -103,7 +120,7 @@ func (s *server) consider(chat []*store.Record, i int) candidate {
 		c.why = "unconfirmed"
 	case measure.ByThresholds(own):
 		if model, limits := s.limits(chat[i].Event.Chat); model == own.Scores.Model {
-			c.why, c.distance = "near", math.Abs(logOdds(own.Scores.Reply)-logOdds(limits.Reply))
+			c.why, c.margin = "near", logOdds(own.Scores.Reply)-logOdds(limits.Reply)
 		}
 	}
 	return c

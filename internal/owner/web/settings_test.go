@@ -72,3 +72,11 @@ func TestACorrectedRouteBecomesAnExample(t *testing.T) {
 	put(`{"agent":"main"}`)
 	s.want(put(`{"label":"not_for_bot"}`), "not_for_bot  []")
 }
+
+func TestAChatOfTheVerdictAPIIsSetLikeAnyOther(t *testing.T) {
+	s := newSite(t)
+	s.add(channels.Chat{Platform: "api", ID: "whatsapp/only-family"}, "hi", scored(0))
+	ask[any](s, "PUT /api/mode", `{"chat":"api:whatsapp/only-family","mode":"mention"}`)
+	s.want(ask[overview](s, "GET /api/chats", "").Chats[0].Mode, gate.ModeMention)
+	s.want(s.tried("api:whatsapp/only-family"), gate.ReasonMentionOnly)
+}

@@ -14,7 +14,7 @@ const reasons = {
   hushed: "The assistant answered this, and was told to be quiet.",
   repeated: "This was dropped, and its sender then asked the assistant directly.",
   unconfirmed: "The model passed this, and the second model did not confirm it.",
-  near: "Of those left, this scored nearest to the threshold.",
+  near: "This is the nearest score left on its side of the threshold.",
 };
 
 export class Review {
