@@ -80,7 +80,7 @@ func Run(ctx context.Context, cfg *config.Config, reloader Reloader, log *slog.L
 	d.mountAPI()
 	defer d.mountCommands()()
 	server := d.serve(listener)
-	d.announce(cfg)
+	d.announce(d.pipeline.Settings().Config)
 	d.announceOverrides()
 	var background sync.WaitGroup
 	background.Go(func() { d.reloadOnSignals(ctx) })
