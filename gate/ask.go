@@ -67,7 +67,7 @@ func (t *trial) withAnswer(v Verdict) Verdict {
 }
 
 // remarkThreshold is the least P(needs a reply) at which a remark about the assistant passes.
-const remarkThreshold = 0.7
+const remarkThreshold = 0.5
 
 // thresholds returns those of the model that answered, for this message.
 func (t *trial) thresholds() Thresholds {
