@@ -18,7 +18,7 @@ func deskWithoutModels(t *testing.T) *desk {
 
 func TestModelsList(t *testing.T) {
 	d := deskWithoutModels(t)
-	d.matches(d.run("models", "list"), `multilingual-minilm .* not downloaded, recommended\n`)
+	d.matches(d.run("models", "list"), `gate-minilm .* not downloaded, recommended\n`)
 	var recommended []string
 	for line := range strings.Lines(d.run("models", "list", "--json")) {
 		var m map[string]any
@@ -51,13 +51,13 @@ func TestModelsMistakes(t *testing.T) {
 	}{
 		{"models fetch", 2, "unknown command"},
 		{"models download", 2, "name one model"},
-		{"models download minilm", 2, "use multilingual-minilm"},
+		{"models download minilm", 2, "use gate-minilm"},
 		{"models download runtime --runtime-from apt", 2, "pip, npm, release"},
 		{"models download multilingual-minilm", 1, fixOr("correct decision.onnx.runtime")},
-		{"models probe minilm", 2, "use multilingual-minilm"},
+		{"models probe minilm", 2, "use gate-minilm"},
 		{"models probe onnx/mdeberta-v3-nli", 1, fixOr("`gatebot models download mdeberta-v3-nli`")},
 		{"models probe ./no-such-folder", 1, fixOr("no folder .*no-such-folder")},
-		{"try --model onnx/minilm hello", 2, "use multilingual-minilm"},
+		{"try --model onnx/minilm hello", 2, "use gate-minilm"},
 	} {
 		stdout, stderr, code := d.attempt(strings.Fields(c.command)...)
 		if d.matches(stderr, c.want); code != c.code || stdout != "" {

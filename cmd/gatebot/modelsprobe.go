@@ -76,7 +76,7 @@ func (a *app) probeModel(cmd *cobra.Command, id string, asJSON bool) error {
 	questions, note := probeQuestions, ""
 	if entry.Kind == catalog.Encoder {
 		state, questions = &scene.Scene{Message: scene.Turn{Text: probeText}}, gate.DefaultRubric().Questions()
-		note = "score    not asked: this model answers only the gate's two questions\n"
+		note = "score    not asked: this model answers only the gate's questions\n"
 	}
 
 	models := providers.New(slog.New(slog.DiscardHandler)) // a failure to load comes back as the first answer

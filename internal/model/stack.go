@@ -2,12 +2,27 @@ package model
 
 import (
 	"context"
+	_ "embed" // the shipped weights
 	"slices"
 	"unicode"
 
 	"gatebot/internal/model/learn"
 	"gatebot/internal/model/scene"
 )
+
+// TunedID is the id of the tuned encoder.
+const TunedID = "gate-minilm"
+
+var (
+	//go:embed weights/gate-minilm.model
+	stackedFile []byte
+
+	stacked = shipped(stackedFile)
+)
+
+// ForTuned returns the shipped model that reads the tuned encoder. It decides
+// only once it has been given that through With.
+func ForTuned() *Model { return stacked() }
 
 // A stack weighs the judge's log-odds against those of a tuned encoder, which
 // knows more words and languages but sees nothing of the conversation.

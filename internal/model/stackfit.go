@@ -14,7 +14,7 @@ var stackPlan = learn.DensePlan{Epochs: 30, Rate: 0.01, Decay: 0.002}
 // Stack returns the model, which Fit made, stacked with a tuned encoder. The
 // examples must be new to the encoder, and guesses holds Fit's guess for each.
 // It also returns the stack's own cross-validated guesses.
-func (m *Model) Stack(ctx context.Context, id string, e Embedder, examples []Example, guesses []Guess, seed uint64) (*Model, []Guess, error) {
+func (m *Model) Stack(ctx context.Context, e Embedder, examples []Example, guesses []Guess, seed uint64) (*Model, []Guess, error) {
 	w := *m.weights
 	samples := make([]stackSample, len(examples))
 	embeddings := make([][]float32, len(examples))
@@ -31,18 +31,18 @@ func (m *Model) Stack(ctx context.Context, id string, e Embedder, examples []Exa
 	}
 
 	rng := rand.New(rand.NewPCG(seed, 0))
-	stacked := make([]Guess, len(samples))
+	validated := make([]Guess, len(samples))
 	for fold := range folds {
 		s := fitStack(samples, fold, rng)
 		for i, sample := range samples {
 			if sample.fold == fold {
 				z := s.score(sample.values)
-				stacked[i] = Guess{learn.Sigmoid(z[needsReply]), learn.Sigmoid(z[isLongJob])}
+				validated[i] = Guess{learn.Sigmoid(z[needsReply]), learn.Sigmoid(z[isLongJob])}
 			}
 		}
 	}
-	w.Encoder, w.Scaler, w.Stack = id, learn.NewScaler(embeddings), fitStack(samples, folds, rng)
-	return &Model{&w, e}, stacked, nil
+	w.Encoder, w.Scaler, w.Stack = TunedID, learn.NewScaler(embeddings), fitStack(samples, folds, rng)
+	return &Model{&w, e}, validated, nil
 }
 
 type stackSample struct {

@@ -34,8 +34,8 @@ func onnx(cfg *config.Config, id string) (source, error) {
 		s.load = func(ctx context.Context) (loaded, error) { return loadZeroShot(ctx, settings, id) }
 		return s, nil
 	}
-	head := model.ForEncoder()
-	s.thresholds, s.supports = head.Thresholds(), model.Supports
+	head := shippedFor(m.ID)
+	s.thresholds, s.supports = head.Thresholds(), supportsOf(head)
 	s.load = func(ctx context.Context) (loaded, error) { return loadWithEncoder(ctx, settings, id, head) }
 	return s, nil
 }
@@ -51,31 +51,67 @@ func prepare(settings config.ONNX, id string) (catalog.Model, catalog.Runtime, e
 	return m, runtime, err
 }
 
-// openEncoder returns an encoder that is warmed up.
-func openEncoder(ctx context.Context, settings config.ONNX, id string) (*encoder.Encoder, error) {
+// shippedFor returns the shipped model that reads an encoder of the catalogue, or nil.
+func shippedFor(id string) *model.Model {
+	switch id {
+	case model.TunedID:
+		return model.ForTuned()
+	case model.ForEncoder().Encoder():
+		return model.ForEncoder()
+	}
+	return nil
+}
+
+// supportsOf returns the check of the questions that a trained model can answer.
+func supportsOf(m *model.Model) func([]decision.Question) error {
+	if m.Encoder() == model.TunedID {
+		return model.SupportsWithSubject
+	}
+	return model.Supports
+}
+
+// encoders are the graphs of one model. Only the tuned one has subjects.
+type encoders struct{ gate, subjects *encoder.Encoder }
+
+func (e encoders) close() error {
+	if e.subjects == nil {
+		return e.gate.Close()
+	}
+	return errors.Join(e.gate.Close(), e.subjects.Close())
+}
+
+// openEncoders returns the graphs of a model, with the gate's warmed up.
+func openEncoders(ctx context.Context, settings config.ONNX, id string) (e encoders, err error) {
 	defer debug.FreeOSMemory() // reading a vocabulary leaves much garbage
 	m, _, err := prepare(settings, id)
 	if err != nil {
-		return nil, err
+		return encoders{}, err
 	}
 	// A chat message is so short that a second thread costs about what it saves.
-	e, err := encoder.Open(m.Dir, cmp.Or(settings.Threads, 1))
-	if err != nil {
-		return nil, err
+	if threads := cmp.Or(settings.Threads, 1); m.ID == model.TunedID {
+		e.gate, e.subjects, err = encoder.OpenTuned(m.Dir, threads)
+	} else {
+		e.gate, err = encoder.Open(m.Dir, threads)
 	}
-	if _, err := e.Embed(ctx, "Is the model ready?"); err != nil {
-		return nil, errors.Join(err, e.Close())
+	if err != nil {
+		return encoders{}, err
+	}
+	if _, err := e.gate.Embed(ctx, "Is the model ready?"); err != nil {
+		return encoders{}, errors.Join(err, e.close())
 	}
 	return e, nil
 }
 
 // loadWithEncoder loads the encoder id, and gives it to the model that reads it.
 func loadWithEncoder(ctx context.Context, settings config.ONNX, id string, head *model.Model) (loaded, error) {
-	e, err := openEncoder(ctx, settings, id)
+	e, err := openEncoders(ctx, settings, id)
 	if err != nil {
 		return loaded{}, err
 	}
-	return loaded{provider: head.With(e), close: e.Close}, nil
+	if e.subjects == nil {
+		return loaded{provider: head.With(e.gate), close: e.close}, nil
+	}
+	return loaded{provider: model.NewSubjectPicker(head.With(e.gate), e.subjects), close: e.close}, nil
 }
 
 func loadZeroShot(ctx context.Context, settings config.ONNX, id string) (loaded, error) {

@@ -71,7 +71,7 @@ func (s source) canPickSubject() error {
 		{Label: "agent", Description: decision.Subject{About: "A subject."}}, {Label: "none"},
 	}}
 	if s.supports != nil && s.supports([]decision.Question{question}) != nil {
-		return errors.New("it cannot read subjects; run `gatebot models download gate-minilm`, and set decision.model to onnx/gate-minilm")
+		return fmt.Errorf("it cannot read subjects; run `gatebot models download %s`, and set decision.model to onnx/%[1]s", model.TunedID)
 	}
 	return nil
 }

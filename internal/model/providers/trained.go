@@ -38,7 +38,7 @@ func trained(cfg *config.Config, id string) source {
 		s.load = func(context.Context) (loaded, error) { return loaded{}, err }
 		return s
 	}
-	s.thresholds = m.Thresholds()
+	s.thresholds, s.supports = m.Thresholds(), supportsOf(m)
 	if m.Encoder() == "" {
 		s.provider = decision.Guard(m, decision.GuardOptions{})
 		return s
@@ -60,10 +60,10 @@ func openTrained(path string) (*model.Model, error) {
 func Shipped(cfg *config.Config, name string) (string, error) {
 	provider, id := config.SplitModel(name)
 	switch {
-	case provider == config.Builtin, provider == config.Onnx && id == model.ForEncoder().Encoder():
+	case provider == config.Builtin, provider == config.Onnx && shippedFor(id) != nil:
 		return name, nil
 	case provider != config.Trained:
-		return "", fmt.Errorf("the model %q cannot be trained; use --model builtin or --model onnx/%s, or tune it with gatebot calibrate", name, model.ForEncoder().Encoder())
+		return "", fmt.Errorf("the model %q cannot be trained; use --model builtin or --model onnx/%s, or tune it with gatebot calibrate", name, model.TunedID)
 	}
 	m, err := model.Open(TrainedPath(cfg, id))
 	if err != nil {
@@ -72,7 +72,7 @@ func Shipped(cfg *config.Config, name string) (string, error) {
 	if m.Encoder() == "" {
 		return config.Builtin, nil
 	}
-	return config.Onnx + "/" + m.Encoder(), nil
+	return Shipped(cfg, config.Onnx+"/"+m.Encoder())
 }
 
 // Trainable loads a model that Shipped named. Call free when done with it.
@@ -80,10 +80,10 @@ func Trainable(ctx context.Context, cfg *config.Config, name string) (m *model.M
 	if name == config.Builtin {
 		return model.Builtin(), func() {}, nil
 	}
-	m = model.ForEncoder()
-	e, err := openEncoder(ctx, cfg.Decision.ONNX, m.Encoder())
+	_, id := config.SplitModel(name)
+	e, err := openEncoders(ctx, cfg.Decision.ONNX, id)
 	if err != nil {
 		return nil, nil, err
 	}
-	return m.With(e), func() { _ = e.Close() }, nil
+	return shippedFor(id).With(e.gate), func() { _ = e.close() }, nil
 }

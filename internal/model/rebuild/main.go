@@ -49,6 +49,9 @@ func run(ctx context.Context) error {
 	if *textsFile != "" {
 		return writeTexts(ctx, *textsFile)
 	}
+	if *published != "" {
+		return fitStacked(ctx)
+	}
 	items, err := gather(ctx, isNative)
 	if err != nil {
 		return err

@@ -2,6 +2,7 @@
 package catalog
 
 import (
+	_ "embed" // the tuning
 	"fmt"
 	"slices"
 	"strings"
@@ -15,7 +16,7 @@ type Kind string
 
 // The kinds of model.
 const (
-	// Encoder answers only the gate's two questions, through a head trained for it.
+	// Encoder answers only the gate's questions, through a head trained for it.
 	Encoder Kind = "encoder"
 	// ZeroShot answers any question.
 	ZeroShot Kind = "zero-shot"
@@ -42,19 +43,53 @@ type Entry struct {
 type Conversion struct {
 	From           download.File
 	Graph, Weights download.File
+	// Tuning, if any, is merged into the weights. Subjects is the second graph that it gives.
+	Tuning   []byte
+	Subjects download.File
 }
+
+// files are what the conversion writes.
+func (c *Conversion) files() []download.File {
+	if c.Tuning != nil {
+		return []download.File{c.Weights, c.Subjects, c.Graph}
+	}
+	return []download.File{c.Weights, c.Graph}
+}
+
+// gateTuning is written by internal/model/training.
+//
+//go:embed gate-minilm.safetensors.gz
+var gateTuning []byte
+
+// The files of the encoder that two of the models are made from.
+const miniLMRepo, miniLMRevision = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
+
+var (
+	miniLMFiles = []download.File{
+		{Name: "config.json", Size: 645, SHA256: "6300193cb75e01cf80c96decef7187dfb33094d97cc1490b7ead6ff134476e4e"},
+		{Name: "tokenizer.json", Size: 9081518, SHA256: "2c3387be76557bd40970cec13153b3bbf80407865484b209e655e5e4729076b8"},
+	}
+	miniLMWeights = download.File{Name: "model.safetensors", Size: 470641600, SHA256: "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b"}
+)
 
 // Entries is the catalogue.
 var Entries = []Entry{
 	{
-		ID: "multilingual-minilm", Kind: Encoder, Recommended: true, Languages: "English, Russian", License: "Apache-2.0",
-		Repo: "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", Revision: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
-		Published: []download.File{
-			{Name: "config.json", Size: 645, SHA256: "6300193cb75e01cf80c96decef7187dfb33094d97cc1490b7ead6ff134476e4e"},
-			{Name: "tokenizer.json", Size: 9081518, SHA256: "2c3387be76557bd40970cec13153b3bbf80407865484b209e655e5e4729076b8"},
-		},
+		ID: "gate-minilm", Kind: Encoder, Recommended: true, License: "Apache-2.0",
+		Languages: "English, Russian and 7 more",
+		Repo:      miniLMRepo, Revision: miniLMRevision, Published: miniLMFiles,
 		Conversion: &Conversion{
-			From:    download.File{Name: "model.safetensors", Size: 470641600, SHA256: "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b"},
+			From: miniLMWeights, Tuning: gateTuning,
+			Graph:    download.File{Name: "model.onnx", Size: 17616, SHA256: "0758a61e28dabeb3a932e5e42d92be72c9e3d92938ccbe80740eb8ebd054595f"},
+			Subjects: download.File{Name: "subjects.onnx", Size: 23337, SHA256: "5241461b40a0bf84435911126d4b4e2798c7ae3fe387b1683bf2b8c9d8c686a8"},
+			Weights:  download.File{Name: "model.weights", Size: 130480832, SHA256: "9335c7ecbcbadda1ed3b4433a331b0369a1bfeab65c7830d8858fda975d6c766"},
+		},
+	},
+	{
+		ID: "multilingual-minilm", Kind: Encoder, Languages: "English, Russian", License: "Apache-2.0",
+		Repo: miniLMRepo, Revision: miniLMRevision, Published: miniLMFiles,
+		Conversion: &Conversion{
+			From:    miniLMWeights,
 			Graph:   download.File{Name: "model.onnx", Size: 23264, SHA256: "83f1775a5a292b5cc32330b97d7354cc4e475a2eb07274c116ad412a89ae1c7f"},
 			Weights: download.File{Name: "model.weights", Size: 119443072, SHA256: "5bd4efa8239763141f17691aa61b2c426bf5bc656dcdd216120ab3a63ff09159"},
 		},
@@ -97,7 +132,7 @@ func Find(id string) (Entry, error) {
 // Files are what a downloaded model consists of.
 func (e Entry) Files() []download.File {
 	if c := e.Conversion; c != nil {
-		return slices.Concat(e.Published, []download.File{c.Weights, c.Graph})
+		return slices.Concat(e.Published, c.files())
 	}
 	return e.Published
 }
@@ -107,8 +142,11 @@ func (e Entry) Sizes() (fetched, kept int64) {
 	for _, f := range e.Published {
 		fetched += f.Size
 	}
-	if c := e.Conversion; c != nil {
-		return fetched + c.From.Size, fetched + c.Graph.Size + c.Weights.Size
+	for _, f := range e.Files() {
+		kept += f.Size
 	}
-	return fetched, fetched
+	if c := e.Conversion; c != nil {
+		fetched += c.From.Size
+	}
+	return fetched, kept
 }

@@ -74,7 +74,7 @@ func TestDownloadAndRepair(t *testing.T) {
 
 func TestAFailedConversionKeepsTheDownload(t *testing.T) {
 	m, requests := tiny(t)
-	m.Conversion = &Conversion{fileOf("weights", "weights"), fileOf("graph", "x"), fileOf("int8", "x")}
+	m.Conversion = &Conversion{From: fileOf("weights", "weights"), Graph: fileOf("graph", "x"), Weights: fileOf("int8", "x")}
 	for range 2 {
 		wantError(t, m.Download(t.Context(), quiet), "converting weights")
 	}

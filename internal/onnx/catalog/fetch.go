@@ -59,21 +59,35 @@ func (c *Conversion) run(ctx context.Context, dir string, progress download.Prog
 		return err
 	}
 	defer source.Close()
-	var graph []byte
+	var graph, subjects []byte
 	if err := c.Weights.Write(dir, func(w io.Writer) error {
 		var done int64
-		graph, err = convert.Convert(config, source, writerFunc(func(data []byte) (int, error) {
+		watched := writerFunc(func(data []byte) (int, error) {
 			n, err := w.Write(data)
 			done += int64(n)
 			progress("converting to int8", done, c.Weights.Size)
 			return n, errors.Join(err, ctx.Err())
-		}))
+		})
+		if c.Tuning == nil {
+			graph, err = convert.Convert(config, source, watched)
+		} else {
+			graph, subjects, err = convert.Tuned(config, source, c.Tuning, watched)
+		}
 		return err
 	}); err != nil {
 		return err
 	}
-	return c.Graph.Write(dir, func(w io.Writer) error {
-		_, err := w.Write(graph)
+	if subjects != nil {
+		if err := writeFile(c.Subjects, dir, subjects); err != nil {
+			return err
+		}
+	}
+	return writeFile(c.Graph, dir, graph)
+}
+
+func writeFile(f download.File, dir string, content []byte) error {
+	return f.Write(dir, func(w io.Writer) error {
+		_, err := w.Write(content)
 		return err
 	})
 }

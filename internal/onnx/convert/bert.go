@@ -10,25 +10,42 @@ const weightLimit = 64
 // text means, and the earlier ones still know how it was put.
 const poolEvery = 3
 
-// sentenceEncoder is BERT with mean pooling. Its output, "embedding", joins a
+// sentenceEncoder is BERT with mean pooling. Its output joins a
 // vector of length 1 from each layer read. The last is the publisher's embedding.
 func (b *builder) sentenceEncoder() []byte {
-	x := b.op("Add", in{b.embed("embeddings.word_embeddings.weight"), b.positions()})
-	x = b.norm(x, "embeddings.LayerNorm")
+	x := b.embeddings()
 	var pooled in
-	for i := range b.Layers {
+	for first := 0; first < b.Layers; first += poolEvery {
+		x = b.layers(x, first, first+poolEvery)
+		pooled = append(pooled, b.unit(b.mean(x)))
+	}
+	return b.model(b.join(pooled...), Output, len(pooled)*b.Hidden)
+}
+
+func (b *builder) embeddings() string {
+	return b.norm(b.op("Add", in{b.embed("embeddings.word_embeddings.weight"), b.positions()}), "embeddings.LayerNorm")
+}
+
+// layers passes x through the layers from first up to, but not including, end.
+func (b *builder) layers(x string, first, end int) string {
+	for i := first; i < end; i++ {
 		layer := fmt.Sprintf("encoder.layer.%d.", i)
 		attended := b.dense(b.attention(x, layer+"attention.self."), layer+"attention.output.dense", b.Hidden, b.Hidden)
 		x = b.addAndNorm(attended, x, layer+"attention.output.LayerNorm")
 		wide := b.op(fused+":Gelu", in{b.dense(x, layer+"intermediate.dense", b.Hidden, b.Intermediate)})
 		x = b.addAndNorm(b.dense(wide, layer+"output.dense", b.Intermediate, b.Hidden), x, layer+"output.LayerNorm")
-		if (i+1)%poolEvery == 0 {
-			mean := b.op("ReduceMean", in{x}, intsAttribute("axes", 1), intAttribute("keepdims", 0))
-			pooled = append(pooled, b.op("LpNormalization", in{mean}))
-		}
 	}
-	return b.model(b.op("Concat", pooled, intAttribute("axis", 1)), "embedding", len(pooled)*b.Hidden)
+	return x
 }
+
+// mean averages over the tokens.
+func (b *builder) mean(x string) string {
+	return b.op("ReduceMean", in{x}, intsAttribute("axes", 1), intAttribute("keepdims", 0))
+}
+
+func (b *builder) unit(x string) string { return b.op("LpNormalization", in{x}) }
+
+func (b *builder) join(rows ...string) string { return b.op("Concat", rows, intAttribute("axis", 1)) }
 
 // positions returns the embedding of each place, with that of the first segment added.
 func (b *builder) positions() string {

@@ -17,6 +17,9 @@ const (
 	WeightsFile = "model.weights"
 )
 
+// Output names the output of a sentence encoder's graph.
+const Output = "embedding"
+
 // inputIDs is the only input. A graph takes one unpadded row, so needs no mask.
 const inputIDs = "input_ids"
 
@@ -40,17 +43,25 @@ type builder struct {
 	graph
 	config
 	source *checkpoint
+	// changes, if set, are added to each tensor that is read whole.
+	changes *checkpoint
 }
 
-// Convert writes a model's weights to weights, and returns the graph that reads
-// them. It knows only the architectures of the catalogue's models.
-func Convert(configJSON []byte, safetensors io.ReaderAt, weights io.Writer) ([]byte, error) {
+func newBuilder(configJSON []byte, safetensors io.ReaderAt, weights io.Writer) (*builder, error) {
 	b := &builder{graph: graph{weights: weights}}
 	err := json.Unmarshal(configJSON, &b.config)
 	if err != nil {
 		return nil, fmt.Errorf("config.json: %w", err)
 	}
-	if b.source, err = readCheckpoint(safetensors); err != nil {
+	b.source, err = readCheckpoint(safetensors)
+	return b, err
+}
+
+// Convert writes a model's weights to weights, and returns the graph that reads
+// them. It knows only the architectures of the catalogue's models.
+func Convert(configJSON []byte, safetensors io.ReaderAt, weights io.Writer) ([]byte, error) {
+	b, err := newBuilder(configJSON, safetensors, weights)
+	if err != nil {
 		return nil, err
 	}
 	var model []byte
@@ -85,7 +96,7 @@ func (b *builder) rows(name string, shape []int, first, count int) []float32 {
 
 // read returns a whole tensor.
 func (b *builder) read(name string, shape ...int) []float32 {
-	return b.rows(name, shape, 0, shape[0])
+	return b.change(name, b.rows(name, shape, 0, shape[0]))
 }
 
 // vector adds a one-dimensional tensor as it is.

@@ -66,7 +66,7 @@ func TestBadCheckpoints(t *testing.T) {
 		{`{"model_type":"gpt2"}`, words(`{}`), `type "gpt2"`},
 		{bert, strings.NewReader("<html>not found</html>"), "not a safetensors file"},
 		{bert, words(`{"dtype":"F32","shape":[1,2]}`), "has the shape [1 2], not [2 2]"},
-		{bert, words(`{"dtype":"I8","shape":[2,2]}`), "not F32 or F16"},
+		{bert, words(`{"dtype":"F64","shape":[2,2]}`), "not F32, F16 or I8"},
 		{bert, words(`{"dtype":"F32","shape":[2,2]}`), "EOF"},
 	} {
 		if _, err := Convert([]byte(c.config), c.file, io.Discard); err == nil || !strings.Contains(err.Error(), c.want) {

@@ -37,9 +37,9 @@ func readCheckpoint(file io.ReaderAt) (*checkpoint, error) {
 // read returns count values of a tensor, from the first-th.
 func (c *checkpoint) read(name string, first, count int) ([]float32, error) {
 	info := c.tensors[name]
-	width := map[string]int{"F32": 4, "F16": 2}[info.Type]
+	width := map[string]int{"F32": 4, "F16": 2, "I8": 1}[info.Type]
 	if width == 0 {
-		return nil, fmt.Errorf("the tensor %s is %s, not F32 or F16", name, info.Type)
+		return nil, fmt.Errorf("the tensor %s is %s, not F32, F16 or I8", name, info.Type)
 	}
 	raw := make([]byte, count*width)
 	if _, err := c.file.ReadAt(raw, c.start+info.Offsets[0]+int64(first*width)); err != nil {
@@ -47,10 +47,13 @@ func (c *checkpoint) read(name string, first, count int) ([]float32, error) {
 	}
 	values := make([]float32, count)
 	for i := range values {
-		if width == 4 {
+		switch width {
+		case 4:
 			values[i] = math.Float32frombits(binary.LittleEndian.Uint32(raw[4*i:]))
-		} else {
+		case 2:
 			values[i] = fromHalf(binary.LittleEndian.Uint16(raw[2*i:]))
+		case 1:
+			values[i] = float32(int8(raw[i]))
 		}
 	}
 	return values, nil

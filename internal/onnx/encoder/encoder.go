@@ -4,6 +4,7 @@ package encoder
 
 import (
 	"context"
+	"errors"
 	"path/filepath"
 	"slices"
 
@@ -12,34 +13,52 @@ import (
 	"gatebot/internal/onnx/tokenizer"
 )
 
-// maxTokens is the length that the model was trained on, less its two frame tokens.
-const maxTokens = 126
+// The lengths that the models were trained on, less the two frame tokens.
+const (
+	publishedTokens = 126
+	tunedTokens     = 46
+)
 
 // An Encoder is safe for concurrent use, and runs one text at a time.
 type Encoder struct {
 	tokenizer *tokenizer.Tokenizer
 	session   *ort.Session
+	maxTokens int
 }
 
-// Open loads the model in dir. Call ort.Load first.
+// Open loads the published model in dir, whose embedding joins a vector of length
+// 1 from every third layer. Call ort.Load first.
 func Open(dir string, threads int) (*Encoder, error) {
 	t, err := tokenizer.Load(filepath.Join(dir, "tokenizer.json"))
 	if err != nil {
 		return nil, err
 	}
-	session, err := ort.Open(filepath.Join(dir, convert.GraphFile), "embedding", threads)
+	session, err := ort.Open(filepath.Join(dir, convert.GraphFile), convert.Output, threads)
 	if err != nil {
 		return nil, err
 	}
-	return &Encoder{t, session}, nil
+	return &Encoder{t, session, publishedTokens}, nil
 }
 
-// Embed returns a vector of length 1 from every third layer, joined. A long text
-// loses its middle, since a request tends to open or close a message.
+// OpenTuned loads the two graphs that convert.Tuned made in dir. Call ort.Load first.
+func OpenTuned(dir string, threads int) (gate, subjects *Encoder, err error) {
+	if gate, err = Open(dir, threads); err != nil {
+		return nil, nil, err
+	}
+	gate.maxTokens = tunedTokens
+	session, err := ort.Open(filepath.Join(dir, convert.SubjectsFile), convert.Output, threads)
+	if err != nil {
+		return nil, nil, errors.Join(err, gate.Close())
+	}
+	return gate, &Encoder{gate.tokenizer, session, tunedTokens}, nil
+}
+
+// Embed returns the graph's output. A long text loses its middle, since a request
+// tends to open or close a message.
 func (e *Encoder) Embed(ctx context.Context, text string) ([]float32, error) {
 	ids := slices.DeleteFunc(e.tokenizer.Encode(text), e.tokenizer.Special)
-	if len(ids) > maxTokens {
-		ids = slices.Delete(ids, maxTokens/2, len(ids)-maxTokens/2)
+	if len(ids) > e.maxTokens {
+		ids = slices.Delete(ids, e.maxTokens/2, len(ids)-e.maxTokens/2)
 	}
 	input := e.tokenizer.Frame(ids)
 	return e.session.Run(ctx, input.IDs, input.Types)

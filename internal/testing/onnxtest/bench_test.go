@@ -14,12 +14,13 @@ import (
 
 	binding "github.com/yalue/onnxruntime_go"
 
+	"gatebot/internal/model"
 	"gatebot/internal/onnx/tokenizer"
 )
 
 // BenchmarkEncoder times three contestants on the same messages, one thread each:
 //
-//   - gate: a whole verdict, from the rules through the tokenizer to the head
+//   - gate: a whole verdict of gate-minilm, from the rules through the tokenizer to the stack
 //   - bare: ONNX Runtime alone on the same graph, with its input made beforehand
 //   - sentence-transformers: encode on the published model, timed inside Python
 //
@@ -30,13 +31,13 @@ import (
 func BenchmarkEncoder(b *testing.B) {
 	const messages, turn = 200, 10
 	source := published(b, encoderID)
-	g, cfg := openGate(b, encoderID)
+	g, cfg := openGate(b, tunedID)
 	steps := judged(b, g, cfg, messages/2)
 	resident := peakResident(b) // before the bare session adds to it
 
 	var texts []string // as the gate gives them to the encoder
 	for _, step := range steps {
-		texts = append(texts, sceneOf(step).Gist())
+		texts = append(texts, model.TunedText(sceneOf(step)))
 	}
 	encode := python[cost](b, "with_torch.py", "time", source)
 	contestants := [...]func(i int) cost{
@@ -96,7 +97,7 @@ func timed(run func(i int)) func(i int) cost {
 
 // bareRuntime returns a function that makes one call of the runtime, with its default settings.
 func bareRuntime(b *testing.B, texts []string) func(i int) {
-	dir, _ := downloaded(b, encoderID)
+	dir, _ := downloaded(b, tunedID)
 	t, err := tokenizer.Load(filepath.Join(dir, "tokenizer.json"))
 	check(b, err)
 	options, err := binding.NewSessionOptions()
@@ -104,11 +105,12 @@ func bareRuntime(b *testing.B, texts []string) func(i int) {
 	check(b, options.SetIntraOpNumThreads(1))
 	session, err := binding.NewDynamicAdvancedSession(filepath.Join(dir, "model.onnx"), []string{"input_ids"}, []string{"embedding"}, options)
 	check(b, err)
-	output, err := binding.NewEmptyTensor[float32](binding.NewShape(1, 4*384))
+	output, err := binding.NewEmptyTensor[float32](binding.NewShape(1, 4+384))
 	check(b, err)
 	var inputs []binding.Value
 	for _, text := range texts {
-		ids := t.Frame(t.Encode(text)).IDs
+		ids := t.Encode(text)
+		ids = t.Frame(ids[:min(len(ids), 46)]).IDs // as many tokens as the gate reads
 		input, err := binding.NewTensor(binding.NewShape(1, int64(len(ids))), ids)
 		check(b, err)
 		inputs = append(inputs, input)

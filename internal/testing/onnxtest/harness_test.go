@@ -23,6 +23,7 @@ import (
 )
 
 const (
+	tunedID   = "gate-minilm"
 	encoderID = "multilingual-minilm"
 	nliID     = "mdeberta-v3-nli"
 )
@@ -32,9 +33,9 @@ var store = catalog.NewStore(os.Getenv("GATEBOT_TEST_MODELS"), "")
 // modelIDs lists the models under test. Not every mirror has the NLI model.
 func modelIDs() []string {
 	if os.Getenv("GATEBOT_TEST_WITHOUT_NLI") != "" {
-		return []string{encoderID}
+		return []string{tunedID, encoderID}
 	}
-	return []string{encoderID, nliID}
+	return []string{tunedID, encoderID, nliID}
 }
 
 func check(t testing.TB, err error) {
