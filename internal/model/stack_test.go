@@ -16,13 +16,18 @@ func withOpinion(z float32) *Model {
 }
 
 func TestStackWeighsTheEncoderAndTheWording(t *testing.T) {
+	const factor = 20 // on the odds
+	odds := func(opinion float32, text string) float64 {
+		p := pReply(t, withOpinion(opinion), text)
+		return p / (1 - p)
+	}
 	for _, text := range []string{"how long do I boil an egg?", "¿cuánto tarda un huevo duro?", "鸡蛋要煮多久"} {
-		if no, yes := pReply(t, withOpinion(-5), text), pReply(t, withOpinion(5), text); yes < no+0.3 {
-			t.Errorf("%q: the encoder moves it from %.2f to %.2f", text, no, yes)
+		if no, yes := odds(-5, text), odds(5, text); yes < factor*no {
+			t.Errorf("%q: the encoder moves the odds from %.2f to %.2f", text, no, yes)
 		}
 	}
-	if no, yes := pReply(t, withOpinion(0), "haha see you there"), pReply(t, withOpinion(0), "how long do I boil an egg?"); yes < no+0.3 {
-		t.Errorf("the wording moves it from %.2f to %.2f", no, yes)
+	if no, yes := odds(0, "haha see you there"), odds(0, "how long do I boil an egg?"); yes < factor*no {
+		t.Errorf("the wording moves the odds from %.2f to %.2f", no, yes)
 	}
 }
 
