@@ -15,7 +15,6 @@ var (
 	howMuch   = newPattern("howMuch", `(?:^| )%s(?: |$)`)
 	howTo     = newPattern("howTo", `(?:^| )%s(?: |$)`)
 	confirms  = newPattern("confirms", `^%s(?: |$)`)
-	explains  = newPattern("explains", `(?:^| )%s(?: |$)`)
 	withdraws = newPattern("withdraws", `^%s(?: |$)`)
 	unsolved  = newPattern("unsolved", `(?:^| )%s(?: |$)`)
 )
@@ -41,11 +40,10 @@ func Answers(question, text string, next bool) bool {
 	}
 	shared, start := sharedTopics(q, ws), ws.skip(interjection)
 	if ws.asks() || start.at(0).is(wh) && !start[0].russian() {
-		return probe.matches(start.skip(opener)) && (next || shared > 0) || next && shared > 0 && ws.has(you|youVerb)
+		return probe.matches(start.skip(opener)) && (next || shared > 0)
 	}
-	// A path through menus, a command or a file's name.
-	technical := strings.Contains(text, " > ") || strings.Contains(text, " --") || strings.ContainsAny(text, "`→")
-	advises := technical || advice.matches(ws) || ws.has(hedge) || howTo.matches(q) && instructs(ws)
+	advises := advice.matches(ws) || ws.has(hedge) || howTo.matches(q) && instructs(ws) ||
+		strings.Contains(text, " > ") || strings.ContainsAny(text, "`→") // a path through menus, or code
 	switch {
 	case volunteer.matches(ws):
 		return next || shared > 0
@@ -55,30 +53,17 @@ func Answers(question, text string, next bool) bool {
 		return false
 	case shared >= 2, howMuch.matches(q) && (opensWithQuantity(ws) || shared > 0 && ws.has(quantity)):
 		return true
-	case technical, advises && !ws.has(subject|today), shared > 0 && !ws.has(subject|object|opinion):
-		return true
 	case !next:
 		return false
-	case shared > 0, advises, ws.has(link), explains.matches(ws) && !ws.has(subject|today):
-		return true
 	case isYesNo(q):
-		return confirms.matches(start)
+		return shared > 0 || advises || ws.has(link) || start.at(0).is(yesNo) || confirms.matches(start)
 	}
-	return isFragment(start)
-}
-
-// isFragment finds an answer that is no sentence: "Lima", "on the releases page", "the 747 bus".
-func isFragment(ws words) bool {
-	first := ws.at(0)
-	if len(ws) == 1 {
-		return utf8.RuneCountInString(first.text) > 3 && !first.is(grammar|opinion|kin|quantity|finite)
-	}
-	return (first.is(preposition|particle) || first.text == "the" || ws.at(len(ws)-1).text == "one") &&
-		!ws.has(subject|object|you|auxiliary|finite|today|kin)
+	oneWord := len(ws) == 1 && utf8.RuneCountInString(ws[0].text) > 3 && !ws.has(grammar|opinion|kin|quantity)
+	return shared > 0 || advises || ws.has(link) || oneWord
 }
 
 func isYesNo(question words) bool {
-	return question.at(0).text != "чем" && !slices.ContainsFunc(question, func(w word) bool { return w.is(wh) && w.text != "ли" })
+	return !slices.ContainsFunc(question, func(w word) bool { return w.is(wh) && w.text != "ли" })
 }
 
 // instructs finds an order that is no favour to its writer: "soak it", but not "save me some".

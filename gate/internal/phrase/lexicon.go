@@ -50,7 +50,6 @@ const (
 	ordinary
 	hedge
 	quantity
-	today
 	common
 
 	// These come from a word's form.
@@ -72,7 +71,7 @@ var classNames = map[string]class{
 	"wh": wh, "be": be, "have": have, "do": do, "modal": modal, "negated": negated, "adverb": adverb, "remark": remark,
 	"request": request, "chore": chore, "remedy": remedy, "takesPerson": takesPerson, "verb": verb, "finite": finite, "behaves": behaves,
 	"notVerb": notVerb, "opinion": opinion, "need": need, "kin": kin, "machine": machine, "ordinary": ordinary,
-	"hedge": hedge, "quantity": quantity, "today": today, "common": common,
+	"hedge": hedge, "quantity": quantity, "common": common,
 }
 
 var (

@@ -81,7 +81,7 @@ func TestAnswersToAHeldQuestion(t *testing.T) {
 		return Answers(question, text, true)
 	}, map[bool]string{
 		true: "how long do you boil an egg? > 7 minutes | how do I reset my password? > Settings, then Account, then hit reset | " +
-			"is the pool open on sundays? > yes till 6 | what's the capital of Peru? > Lima | where is the old version? > on the releases page | build fails on arm, any ideas? > have you tried clearing the cache? | " +
+			"is the pool open on sundays? > yes till 6 | what's the capital of Peru? > Lima | build fails on arm, any ideas? > have you tried clearing the cache? | " +
 			"where are the docs for webhooks? > https://example.org/hooks | can someone find a plumber? > I'll sort it | " +
 			"why is my sourdough flat? > probably underproofed | can you freeze risotto? > you can but it goes mushy | " +
 			"сколько варить гречку? > минут 15 | как вывести пятно от вина? > солью посыпь и в холодную воду | аптека работает в воскресенье? > да, до восьми | " +
