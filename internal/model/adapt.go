@@ -40,7 +40,7 @@ type Adaptation struct {
 }
 
 // Adapt teaches the model the owner's labels, if cross-validation says that it
-// gains by them. An earlier lesson is forgotten. The outcome depends on
+// gains by them. An earlier adjustment is forgotten. The outcome depends on
 // nothing but the model and the examples.
 func (m *Model) Adapt(ctx context.Context, examples []Example) (*Adaptation, error) {
 	samples, err := m.scoreExamples(ctx, examples)
@@ -58,7 +58,7 @@ func (m *Model) Adapt(ctx context.Context, examples []Example) (*Adaptation, err
 
 	var after []logOdds
 	var best learn.LinearPlan
-	for _, plan := range lessonPlans {
+	for _, plan := range adjustmentPlans {
 		scores, err := crossValidate(ctx, samples, plan)
 		if err != nil {
 			return nil, err
@@ -69,7 +69,7 @@ func (m *Model) Adapt(ctx context.Context, examples []Example) (*Adaptation, err
 	}
 	if a.After.loss < a.Before.loss && a.After.beatsChance() && m.clearGain(samples, after, a.Before) {
 		w := *m.weights
-		w.Lesson = new(fitLesson(samples, folds, best))
+		w.Lesson = new(fitAdjustment(samples, folds, best))
 		a.Model = &Model{&w, m.embedder}
 	}
 	return a, nil
@@ -130,17 +130,17 @@ func assignFolds(samples []scoredSample) {
 	}
 }
 
-// crossValidate scores each sample after a lesson that left out its fold.
+// crossValidate scores each sample after an adjustment that left out its fold.
 func crossValidate(ctx context.Context, samples []scoredSample, plan learn.LinearPlan) ([]logOdds, error) {
 	scores := make([]logOdds, len(samples))
 	for fold := range folds {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		l := fitLesson(samples, fold, plan)
+		a := fitAdjustment(samples, fold, plan)
 		for i := range samples {
 			if e := &samples[i]; e.fold == fold {
-				scores[i] = l.correct(e.before, &e.input)
+				scores[i] = a.correct(e.before, &e.input)
 			}
 		}
 	}
@@ -159,7 +159,7 @@ func (m *Model) isRight(e *scoredSample, z logOdds, output int) bool {
 // tally returns the share that counts the sample on an output, or nil.
 func (s *Standing) tally(e *scoredSample, output int) *measure.Share {
 	switch {
-	case e.lessonTarget(output).Weight == 0:
+	case e.adjustmentTarget(output).Weight == 0:
 		return nil
 	case output == isLongJob:
 		return &s.Route
@@ -178,7 +178,7 @@ func (m *Model) standing(samples []scoredSample, scores []logOdds) Standing {
 				if t.Total++; m.isRight(e, scores[i], output) {
 					t.Count++
 				}
-				s.loss += e.lessonTarget(output).Loss(scores[i][output])
+				s.loss += e.adjustmentTarget(output).Loss(scores[i][output])
 			}
 		}
 	}

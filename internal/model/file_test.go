@@ -71,15 +71,15 @@ func TestBadFilesAreNamed(t *testing.T) {
 		file []byte
 		want string
 	}{
-		"empty":         {nil, "not a model file"},
-		"cut short":     {good[:len(good)/2], "damaged"},
-		"a wrong bit":   {flipped(len(good) / 2), "damaged"},
-		"later format":  {flipped(len(magic) + 3), "format version 3"},
-		"later feature": {with(func(w *weights) { w.Features = 99 }), "feature version 99"},
-		"no languages":  {with(func(w *weights) { w.Features = 2 }), "damaged"},
-		"wrong shape":   {with(func(w *weights) { w.Readers = w.Readers[1:] }), "damaged"},
-		"wrong turn":    {with(func(w *weights) { w.Readers[0].Reads[0] = 99 }), "damaged"},
-		"wrong lesson":  {with(func(w *weights) { w.Lesson.Corrections[0].Slopes = nil }), "damaged"},
+		"empty":            {nil, "not a model file"},
+		"cut short":        {good[:len(good)/2], "damaged"},
+		"a wrong bit":      {flipped(len(good) / 2), "damaged"},
+		"later format":     {flipped(len(magic) + 3), "format version 3"},
+		"later feature":    {with(func(w *weights) { w.Features = 99 }), "feature version 99"},
+		"no languages":     {with(func(w *weights) { w.Features = 2 }), "damaged"},
+		"wrong shape":      {with(func(w *weights) { w.Readers = w.Readers[1:] }), "damaged"},
+		"wrong turn":       {with(func(w *weights) { w.Readers[0].Reads[0] = 99 }), "damaged"},
+		"wrong adjustment": {with(func(w *weights) { w.Lesson.Corrections[0].Slopes = nil }), "damaged"},
 	} {
 		if _, err := Parse(c.file); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %v, want %q", name, err, c.want)

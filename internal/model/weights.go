@@ -32,8 +32,8 @@ type weights struct {
 	Judge learn.Net
 	// Stack joins the judge with a tuned encoder, in a model that has one.
 	Stack *stack
-	// Lesson corrects the judge, in a model from `gatebot train`.
-	Lesson *lesson
+	// Lesson is the adjustment of a model from `gatebot train`. Stored files know it by this name.
+	Lesson *adjustment
 }
 
 // The judge's outputs.
