@@ -27,6 +27,8 @@ var renderTests = []struct {
 	{"|a|Город|\n|-|-|\n|**one**|x|", "a   | Город\none | x", []string{"pre a   | Город\none | x"}},
 	{"<pre>\nhi\n</pre>", "hi", nil},
 	{"Use a <div> here", "Use a <div> here", []string{"code <div>"}},
+	{"<s>100</s> <b>80 <i>now</i></b>", "100 80 now", []string{"strikethrough 100", "bold 80 now", "italic now"}},
+	{"<button>OK</button>", "<button>OK</button>", []string{"code <button>", "code </button>"}},
 	{"[note]: important", "[note]: important", nil},
 	{"@lera, `@oleg @anna` a@b.cd https://example.com/@ivan", "@lera, @oleg @anna a@b.cd https://example.com/@ivan", []string{"code @lera", "code @oleg @anna"}},
 }

@@ -1,6 +1,9 @@
 package markdown
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+)
 
 // A block is a paragraph or a fenced code block, with the blank lines after it.
 type block struct {
@@ -31,6 +34,32 @@ func blocks(md string) []block {
 		pos += len(line)
 	}
 	return append(all, block{md[start:], fence})
+}
+
+// fenceAfterWords matches a line such as "Run this: ```bash".
+var fenceAfterWords = regexp.MustCompile("^( *)([^`>]*\\pL[^`]*)(```[a-z]+\\s*)$")
+
+// separateFences moves a fence that follows words to a line of its own, so that
+// its code is not read as prose.
+func separateFences(md string) string {
+	if !strings.Contains(md, "```") {
+		return md
+	}
+	var out strings.Builder
+	fence := ""
+	for line := range strings.Lines(md) {
+		if fence != "" {
+			if closes(line, fence) {
+				fence = ""
+			}
+		} else if part := fenceAfterWords.FindStringSubmatch(line); part != nil {
+			line, fence = part[1]+part[2]+"\n"+part[1]+part[3], part[1]+"```"
+		} else {
+			fence = opens(line)
+		}
+		out.WriteString(line)
+	}
+	return out.String()
 }
 
 // opens returns the fence with which line opens a code block, if it does. Any

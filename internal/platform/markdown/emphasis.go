@@ -1,7 +1,6 @@
 package markdown
 
 import (
-	"bytes"
 	"regexp"
 	"strings"
 	"unicode"
@@ -36,12 +35,13 @@ func (emphasisParser) Parse(_ ast.Node, r text.Reader, pc parser.Context) ast.No
 		n++
 	}
 	before, run, after := r.PrecendingCharacter(), string(line[:n]), line[n:]
-	d := parser.NewDelimiter(canOpen(before, run, after), canClose(before, run, after), n, c, sign(c))
-	near := r.Source()[max(0, segment.Start-40):segment.Start]
+	d := parser.NewDelimiter(canOpen(before, run, after), canClose(before, run, after), n, c, sign{c, r.Source()})
+	near := lastBytes(r.Source()[:segment.Start])
 	switch next, _ := utf8.DecodeRune(after); {
 	case run == "*" && unicode.IsDigit(next) && endsInNumber.Match(near): // 2 *3
 		d.CanOpen = false
-	case run == "**" && unicode.IsLetter(next) && boldWord.Match(near): // **5**kg
+	case run == "**" && unicode.IsLetter(next) && boldWord.Match(near), // **5**kg
+		run == "**" && before == ':' && inWord(next): // **Total:**60
 		d.CanClose = true
 	}
 	if n > 3 || n != 2 && (c == '~' || c == '|') {
@@ -56,7 +56,11 @@ func (emphasisParser) Parse(_ ast.Node, r text.Reader, pc parser.Context) ast.No
 var (
 	endsInNumber = regexp.MustCompile(`\d $`)
 	boldWord     = regexp.MustCompile(`(^|\s)\*\*[\pL\d]+$`)
+	endOfGlob    = regexp.MustCompile(`^(\.([^.]|$)|[_-]\w+\.\w)`) // *.txt, *_test.go
 )
+
+// lastBytes returns as much of the end of text as the patterns look at.
+func lastBytes(text []byte) []byte { return text[max(0, len(text)-40):] }
 
 func canOpen(before rune, run string, after []byte) bool {
 	next, _ := utf8.DecodeRune(after)
@@ -65,7 +69,7 @@ func canOpen(before rune, run string, after []byte) bool {
 		return false
 	case before == next && !unicode.IsLetter(next): // "*"
 		return false
-	case next == '.' && run == "*" && !bytes.HasPrefix(after, []byte("..")): // *.txt
+	case run == "*" && endOfGlob.Match(after):
 		return false
 	case strings.ContainsRune("/-:", before): // **yes**/**no**, but not a glob
 		return run == "**" && inWord(next)
@@ -100,18 +104,25 @@ func isEdge(r rune) bool {
 	return unicode.IsSpace(r) || r > unicode.MaxASCII && !isMask(r) && !inWord(r) && !unicode.In(r, unicode.No, unicode.Sm)
 }
 
-// A sign is what an emphasis is written with.
-type sign byte
+// A sign is what an emphasis is written with, and the text that it stands in.
+type sign struct {
+	char   byte
+	source []byte
+}
 
-func (s sign) IsDelimiter(b byte) bool { return b == byte(s) }
+func (s sign) IsDelimiter(b byte) bool { return b == s.char }
 
-func (sign) CanOpenCloser(opener, closer *parser.Delimiter) bool { return opener.Char == closer.Char }
+func (s sign) CanOpenCloser(opener, closer *parser.Delimiter) bool {
+	from, to := opener.Segment, closer.Segment
+	return opener.Char == closer.Char &&
+		!isContent(lastBytes(s.source[:from.Start]), string(from.Value(s.source)), s.source[from.Stop:to.Start], s.source[to.Stop:])
+}
 
 func (s sign) OnMatch(length int) ast.Node {
 	switch {
-	case s == '~':
+	case s.char == '~':
 		return &emphasis{style: Strikethrough}
-	case s == '|':
+	case s.char == '|':
 		return &emphasis{style: Spoiler}
 	case length == 1:
 		return &emphasis{style: Italic}

@@ -6,11 +6,13 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/yuin/goldmark/ast"
 )
 
 var (
-	// htmlTag wants a value for each attribute, which "a<b and c>d" lacks.
-	htmlTag       = regexp.MustCompile(`^<(/?)(\w+)(?:\s+(?:open|[\w-]+\s*=\s*(?:"[^"]*"|'[^']*'|[^\s>]+)))*\s*/?>$`)
+	// htmlTag wants a value for all but a few attributes, which "a<b and c>d" lacks.
+	htmlTag       = regexp.MustCompile(`^<(/?)([\w-]+)(?:\s+(?:open|expandable|checked|disabled|controls|nowrap|[\w-]+\s*=\s*(?:"[^"]*"|'[^']*'|[^\s>]+)))*\s*/?>$`)
 	htmlAttribute = regexp.MustCompile(`\s(href|src|alt)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))`)
 
 	blockTags = strings.Fields("p div pre blockquote center details summary section article figure figcaption " +
@@ -19,44 +21,74 @@ var (
 		"sub sup abbr cite q td th br hr img")
 )
 
-// tag writes what stands for the HTML tag that starts at byte pos of the source.
-// One that only formats is dropped. One that a sentence speaks of is shown as
-// code, and what is no HTML at all, like List<String>, is text.
-func (w *writer) tag(raw string, pos int) {
-	parts := htmlTag.FindStringSubmatch(raw)
-	if parts == nil {
-		w.otherTag(raw)
-		return
+// A tag is something in angle brackets, with the source around it.
+type tag struct {
+	raw           string
+	before, after []byte
+	// name is as written. It is empty if raw does not have the form of a tag.
+	name   string
+	closes bool
+}
+
+func (w *writer) readTag(n *ast.RawHTML) tag {
+	first, last := n.Segments.At(0), n.Segments.At(n.Segments.Len()-1)
+	t := tag{raw: string(n.Segments.Value(w.source)), before: w.source[:first.Start], after: w.source[last.Stop:]}
+	if parts := htmlTag.FindStringSubmatch(t.raw); parts != nil {
+		t.closes, t.name = parts[1] != "", parts[2]
 	}
-	closes, name := parts[1] != "", strings.ToLower(parts[2])
-	before, after := w.source[:pos], w.source[pos+len(raw):]
-	paired := closes && bytes.Contains(before, []byte("<"+parts[2])) || !closes && bytes.Contains(after, []byte("</"+parts[2]))
+	return t
+}
+
+func (t tag) hasPartner() bool {
+	if t.closes {
+		return bytes.Contains(t.before, []byte("<"+t.name))
+	}
+	return bytes.Contains(t.after, []byte("</"+t.name))
+}
+
+// atLineEdge reports whether t stands where a page's layout would have it.
+func (t tag) atLineEdge() bool {
+	return len(t.before) == 0 || bytes.HasSuffix(t.before, []byte("\n")) || bytes.HasSuffix(t.before, []byte(">")) ||
+		t.closes && (len(t.after) == 0 || t.after[0] == '\n')
+}
+
+var sentenceGoesOn = regexp.MustCompile(`^( (tags?|element|to|for|in|is|of|or|and|тег|для|или|и|—)[\s.,]|[.,:](\s|$)|\.\.\.|…)`)
+
+// isSubject reports whether t is a word of a sentence.
+func (t tag) isSubject() bool {
+	return !t.closes && sentenceGoesOn.Match(t.after) && (bytes.HasSuffix(t.before, []byte(" ")) || t.atLineEdge() && !t.hasPartner())
+}
+
+// tag writes what stands for a tag. One that only formats is dropped. One that a
+// sentence speaks of, or that a chat has nothing for, is shown as code. What is no
+// HTML at all, like List<String>, is text.
+func (w *writer) tag(t tag) {
+	name := strings.ToLower(t.name)
 	isBlock := slices.Contains(blockTags, name)
-	// Its partner may be in another message.
-	atLineEdge := isBlock && (pos == 0 || bytes.HasSuffix(before, []byte("\n")) || bytes.HasSuffix(before, []byte(">")) ||
-		closes && (len(after) == 0 || after[0] == '\n'))
-	inSentence := bytes.HasSuffix(before, []byte(" ")) && followedByWord.Match(after) && !w.inCell
-	void := (name == "br" || name == "hr") && !inSentence || name == "img" && strings.Contains(raw, "src")
+	known := isBlock || slices.Contains(inlineTags, name)
+	void := name == "br" || name == "hr" || name == "img" && strings.Contains(t.raw, "src")
+	paired := name != "" && t.hasPartner()
+	isHTML := known && name == t.name || void || paired || strings.Contains(t.raw, `="`) || strings.HasPrefix(t.raw, "<!")
 	switch {
-	case !isBlock && !slices.Contains(inlineTags, name), len(name) == 1 && name != parts[2] && !paired: // Box<A>
-		w.write(raw)
-	case !paired && !atLineEdge && !void:
-		w.code(func() { w.write(raw) })
-	case closes:
+	case !isHTML:
+		w.write(t.raw)
+	case t.isSubject() && (!void || !w.inCell && !t.atLineEdge() && name != "img"):
+		w.spokenTag = name
+		w.showTag(t)
+	case t.closes && name == w.spokenTag:
+		w.spokenTag = ""
+		w.showTag(t)
+	case !known, !paired && !void && (!isBlock || !t.atLineEdge()): // a block's partner may be in another message
+		w.showTag(t)
+	case t.closes:
 		w.closeTag(name)
 	default:
-		w.openTag(name, raw)
+		w.openTag(name, t.raw)
 	}
 }
 
-var followedByWord = regexp.MustCompile(`^( (tags?|element|to|for|in|is|or|and|тег|для|или)[\s.,]|[.,])`)
-
-func (w *writer) otherTag(raw string) {
-	if strings.HasPrefix(raw, "<!") {
-		w.code(func() { w.write(strings.ReplaceAll(raw, "\n", " ")) })
-	} else {
-		w.write(raw)
-	}
+func (w *writer) showTag(t tag) {
+	w.code(func() { w.write(strings.ReplaceAll(t.raw, "\n", " ")) })
 }
 
 func (w *writer) openTag(name, raw string) {
@@ -76,8 +108,6 @@ func (w *writer) openTag(name, raw string) {
 		if w.breaks == 0 {
 			w.write(" | ")
 		}
-	case "sup": // 10<sup>2</sup> is not 102
-		w.write("^")
 	case "sub":
 		if plain := w.plain.String(); strings.TrimRight(plain, "0123456789") != plain {
 			w.write("_")

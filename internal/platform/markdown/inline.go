@@ -11,9 +11,17 @@ import (
 	goldhtml "github.com/yuin/goldmark/renderer/html"
 )
 
-func (w *writer) inlines(parent ast.Node) {
-	for n := parent.FirstChild(); n != nil; n = n.NextSibling() {
-		w.inline(n)
+func (w *writer) inlines(parent ast.Node) { w.siblings(parent.FirstChild(), nil) }
+
+// siblings writes the nodes from first up to stop.
+func (w *writer) siblings(first, stop ast.Node) {
+	for n := first; n != stop; n = n.NextSibling() {
+		if name, end := w.findElement(n, stop); end != nil {
+			w.element(name, n, end)
+			n = end
+		} else {
+			w.inline(n)
+		}
 	}
 }
 
@@ -29,7 +37,7 @@ func (w *writer) inline(n ast.Node) {
 			w.endLine(1)
 		}
 	case *ast.RawHTML:
-		w.tag(string(n.Segments.Value(w.source)), n.Segments.At(0).Start)
+		w.tag(w.readTag(n))
 	case *ast.AutoLink:
 		w.autoLink(n)
 	case *ast.Link:
@@ -37,7 +45,7 @@ func (w *writer) inline(n ast.Node) {
 	case *ast.Image:
 		w.link(n, unescape(n.Destination), unescape(n.Title))
 	case *emphasis:
-		w.span(n.style, "", func() { w.inlines(n) })
+		w.emphasize(n.style, func() { w.inlines(n) })
 	case *ast.CodeSpan:
 		w.code(func() { w.inlines(n) })
 	}

@@ -17,13 +17,12 @@ func isMask(r rune) bool { return '\uFDD0' <= r && r <= '\uFDD3' }
 
 var (
 	// name matches an address, __init__, _config_.yml, *.tar.*, **/src/** and *.*.
-	name = regexp.MustCompile(`https?://[^\s<>()\[\]|\\` + "`" + `]*[\pL\d/=]|\b__[A-Za-z]\w*__\b|\b_\w+_\.\w|` +
+	name = regexp.MustCompile(`https?://[^\s<>()\[\]|\\` + "`" + `]*[\pL\d/=]|\b__(?:[a-z]\w*|[A-Z][A-Z\d_]*)__\b|\b_\w+_\.\w|` +
 		`\*+[./][^\s*\\]*[./]\*+|\B\*[._]\*\B`)
-	wordWithBackslash = regexp.MustCompile(`\S*\\\S*`)
 	// pathStart matches C:\, \\server, .\, %TEMP%\ and ¯\.
 	pathStart = regexp.MustCompile(`\b[A-Za-z]:\\(?:[^\\]|$)|(?:^|[\s("'*])(?:\\\\\w|\.\.?\\|~\\|%\w+%\\)|¯\\`)
 	// escape matches a backslash before a sign that could be markup where it stands.
-	escape = regexp.MustCompile("\\\\[\\\\*_`~|\\[\\]<>#!$&]|^\\\\[-+]|^\\d+\\\\[.)]$")
+	escape = regexp.MustCompile(`\\[*_~|\[\]<>#!$&` + "`" + `]|^\s*(?:\\[-+]|\d+\\[.)]\s)`)
 )
 
 // mask hides from the parser the signs in names and addresses, and the backslashes
@@ -42,20 +41,17 @@ func mask(md string) []byte {
 }
 
 // maskBackslashes masks those of paths, regular expressions and formulas: all in a
-// word where one escapes nothing, and all in a line that has a path.
+// line that has a path, or where one escapes nothing.
 func maskBackslashes(md string) string {
 	if !strings.Contains(md, `\`) {
 		return md
 	}
 	var masked strings.Builder
 	for line := range strings.Lines(md) {
-		hasPath := pathStart.MatchString(line)
-		masked.WriteString(wordWithBackslash.ReplaceAllStringFunc(line, func(word string) string {
-			if hasPath || strings.Contains(escape.ReplaceAllString(word, ""), `\`) {
-				return strings.ReplaceAll(word, `\`, masker.Replace(`\`))
-			}
-			return word
-		}))
+		if pathStart.MatchString(line) || strings.Contains(escape.ReplaceAllString(line, ""), `\`) {
+			line = strings.ReplaceAll(line, `\`, masker.Replace(`\`))
+		}
+		masked.WriteString(line)
 	}
 	return masked.String()
 }

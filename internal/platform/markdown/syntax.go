@@ -19,9 +19,10 @@ var (
 		unless{parser.NewListParser(), regexp.MustCompile(`^\s*(\+|[-*][\d.,\s]*$|\* [*\d]\S* [*\d])`)},
 		markedItems{parser.NewListItemParser()},
 		parser.NewCodeBlockParser(),
-		parser.NewATXHeadingParser(),
+		unless{parser.NewATXHeadingParser(), regexp.MustCompile(`^\s*# of `)},
 		parser.NewFencedCodeBlockParser(),
-		unless{parser.NewBlockquoteParser(), regexp.MustCompile(`^\s*>([=\d$€£(:_.<-]|>>)`)}, // ">5", ">=", ">>>"
+		// ">5", ">=", ">>>" and "> 5 kg", but not a quoted list.
+		unless{parser.NewBlockquoteParser(), regexp.MustCompile(`^\s*>([=\d$€£(:_.<-]|>>| [$€£]?\d+([^\d.)]|\.\d|$))`)},
 	)
 	cellParser = newParser()
 )

@@ -45,7 +45,7 @@ const (
 // or content, it is content.
 func Parse(md string) Text {
 	md = prepare(md)
-	w := writer{source: mask(md)}
+	w := writer{source: mask(md), hasPlusLines: plusLine.MatchString(md)}
 	w.blocks(blockParser.Parse(text.NewReader(w.source)))
 	if w.plain.Len() == 0 && !strings.Contains(md, "<") {
 		return Text{Plain: strings.TrimSpace(md)} // such as a lone "#"
@@ -53,11 +53,13 @@ func Parse(md string) Text {
 	return Text{w.plain.String(), w.spans}
 }
 
+var plusLine = regexp.MustCompile(`(?m)^\+ `)
+
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 // prepare does what must be done to a whole answer before it is cut.
 func prepare(md string) string {
-	return layOutTables(lineEnds.Replace(strings.ToValidUTF8(md, "\uFFFD")))
+	return layOutTables(separateFences(lineEnds.Replace(strings.ToValidUTF8(md, "\uFFFD"))))
 }
 
 // A writer walks parsed Markdown and builds a Text.
@@ -69,7 +71,10 @@ type writer struct {
 	breaks                  int    // line breaks that are due before any more text
 	indent                  string // of the list item that is being written
 	href                    string // of the open <a> tag
+	spokenTag               string // the name of the last tag that a sentence spoke of
 	inQuote, inLink, inCell bool
+	// hasPlusLines says that an item's "-" may be a minus, as among pros and cons.
+	hasPlusLines bool
 }
 
 func (w *writer) write(s string) {
@@ -101,6 +106,18 @@ func (w *writer) span(style Style, detail string, body func()) {
 	if w.spans[i].End = w.plain.Len(); w.spans[i].End == w.spans[i].Start {
 		w.spans = w.spans[:i]
 	}
+}
+
+// emphasize is span, but keeps the signs around what is struck out in a table's
+// cell, which has no styles.
+func (w *writer) emphasize(style Style, body func()) {
+	if style != Strikethrough || !w.inCell {
+		w.span(style, "", body)
+		return
+	}
+	w.write("~~")
+	body()
+	w.write("~~")
 }
 
 func (w *writer) blocks(parent ast.Node) {
@@ -175,6 +192,8 @@ func (w *writer) list(list *ast.List) {
 		w.separate(item)
 		w.indent = outer
 		switch marker := markerOf(item) + " "; {
+		case marker == "- " && w.hasPlusLines:
+			w.write(marker)
 		case !list.IsOrdered() && item.HasChildren():
 			w.span(ListMarker, "", func() { w.write("• ") })
 		case counted && item.HasChildren():

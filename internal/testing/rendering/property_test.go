@@ -16,7 +16,10 @@ func (s sample) then(gap string, next sample) sample {
 	return sample{s.md + gap + next.md, s.want + gap + next.want}
 }
 
-type generator struct{ *rand.Rand }
+type generator struct {
+	*rand.Rand
+	inTable bool
+}
 
 func (g generator) pick(choices ...string) string { return choices[g.IntN(len(choices))] }
 
@@ -45,6 +48,12 @@ func (g generator) inline() sample {
 	switch g.IntN(12) {
 	case 0:
 		mark := g.pick("**", "*", "_", "__", "~~", "***")
+		if mark == "_" {
+			text = "Also " + text // in lower case it could be two names, and keeps its signs
+		}
+		if mark == "~~" && g.inTable { // which has no styles
+			return literal(mark + text + mark)
+		}
 		return sample{mark + text + mark, text}
 	case 1:
 		code := g.pick("a | b", "<br>", "**p", "x_1") + " " + g.content()
@@ -84,6 +93,7 @@ func (g generator) block() sample {
 			number += 1 + g.IntN(2)*g.IntN(9)
 		}
 	case 3:
+		g.inTable = true
 		s = sample{"| a | б |\n|---|:-:|", "a | б"}
 		for range n {
 			s = s.then("\n", sample{md: "| "}).then("", g.line(3)).then(" | ", g.line(3)).then("", sample{md: " |"})
@@ -105,7 +115,7 @@ func ink(s string) string { return strings.Join(strings.Fields(s), "") }
 func TestRenderingKeepsEveryWordNumberAndSignInOrder(t *testing.T) {
 	onPlatforms(t, func(t *testing.T, post poster) {
 		for seed := range uint64(300) {
-			g := generator{rand.New(rand.NewPCG(seed, 0))}
+			g := generator{Rand: rand.New(rand.NewPCG(seed, 0))}
 			answer := g.line(8)
 			for range g.IntN(4) {
 				answer = answer.then("\n\n", g.block()).then("\n\n", g.line(3))
