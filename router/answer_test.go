@@ -36,6 +36,12 @@ func TestReasoningIsRemoved(t *testing.T) {
 		"<think>hm</think><final>Four.</final>", "<think>hm</think>\n<answer>\nFour.\n</answer>",
 		"<|channel|>analysis<|message|>hm<|end|><|start|>assistant<|channel|>final<|message|>Four.<|return|>",
 		"<|channel>thought\nhm<channel|>Four.", "<think>NO_REPLY? No.</think>Four.",
+		"<thinking>a<reflection>b</reflection>c<reflection>d</reflection>e</thinking>\n<output>Four.</output>",
+		"<think>I close with </think>\nand go on</think>Four.", "<think>hm</think>Four.</think>", "<think>a <thinking> b</think>Four.",
+		"<think>hm</think><response>Four.</response>", "[THINKING]hm[/THINKING]Four.<|im_end|>",
+		"<details type=\"reasoning\" done=\"true\">\n<summary>Thought</summary>\n> hm\n</details>\nFour.",
+		"analysisThe user adds.assistantfinalFour.", "Thinking...\nhm\n...done thinking.\n\nFour.",
+		"Here is my thought process:\nhm\nHere is my response:\nFour.", "```thinking\nhm\n```\nFour.",
 	} {
 		wantAnswers(t, map[string]string{answer: "Four."})
 	}
@@ -47,6 +53,7 @@ func TestReasoningIsRemoved(t *testing.T) {
 		"It writes `<think>` and then `</think>`.", "```xml\n<think>\nhm\n</think>\n```",
 		"It reasons between <think> and </think> tags.", "Look for <think>...</think> in the output.",
 		"<think> is a tag.", "Cut at the </think> tag.", `The tag "<think>" opens it.`, "Модель пишет <think> перед ответом.",
+		"<response>ok</response>", "analysis of the bill: 40 each", "Thinking...\nFour.",
 	)
 }
 
@@ -70,13 +77,17 @@ func TestNoSilenceMarkerIsShown(t *testing.T) {
 			"See you at 7 " + marker: "See you at 7", "Booked." + marker: "Booked.",
 			marker + "\nbooked": "booked", marker + " Booked.": "Booked.", marker + " — Готово.": "Готово.",
 			"One. " + marker + " Two.": "One. Two.", "One.\n" + marker + "\nTwo.": "One.\n\nTwo.",
+			"Booked.\n\n`" + strings.Trim(marker, "*") + "`": "Booked.", "See you at 7 " + marker + ".": "See you at 7",
+			"That is for Dan: " + marker: "That is for Dan", "Это Дэну — " + marker: "Это Дэну",
+			marker + " (for Dan)": "(for Dan)", marker + " - for Dan": "for Dan", marker + ", for Dan": "for Dan",
+			"Answer: " + marker: "", `{"action": "` + marker + `"}`: "", "# " + marker: "", "<" + marker + "/>": "",
 		})
 	}
-	wantAnswers(t, map[string]string{"SILENT": "", "NO REPLY": "", "Booked.\nNO REPLY": "Booked."})
+	wantAnswers(t, map[string]string{"SILENT": "", "NO REPLY": "", "NO-REPLY": "", "*(silent)*": "", "[no response]": "", "Booked.\nNO REPLY": "Booked."})
 	wantUnchanged(t,
 		"NO_REPLY means silence.", "To stay quiet, answer NO_REPLY", "It ends in NO_REPLY.", "The word is: NO_REPLY",
 		"Set `NO_REPLY`", "So:\n```\nNO_REPLY\n```", `It says "NO_REPLY"`, "Write to no_reply@example.com", "Set SMTP_NO_REPLY",
-		"Silent.", "No reply.", "The K is SILENT", "Ответь словом NO_REPLY", "Markers:\n- NO_REPLY\n- HEARTBEAT_OK",
+		"Silent.", "No reply.", "The K is SILENT", "Mode: SILENT", "So:\n```\n`NO_REPLY`\n```", "Ответь словом NO_REPLY", "Markers:\n- NO_REPLY\n- HEARTBEAT_OK",
 	)
 }
 

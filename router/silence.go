@@ -11,25 +11,28 @@ import (
 // Markers are the words with which gatebot, OpenClaw and Hermes have an agent
 // say nothing. Models dress them up in quotes, emphasis or a full stop.
 const (
-	markers  = `(?i:NO\\?_REPLY|NOTHINGTOADD|NOTHING_TO_ADD|HEARTBEAT\\?_OK|ANNOUNCE_SKIP|REPLY_SKIP)`
-	dressing = "[\\s*_`\"'«»“”\\[\\]()<>.!]*"
+	markers  = `(?i:NO\\?_REPLY|NOTHINGTOADD|NOTHING_TO_ADD|HEARTBEAT\\?_OK|ANNOUNCE_SKIP|REPLY_SKIP|\[SILENT\])`
+	dressing = "[\\s*_`\"'«»“”\\[\\]()<>{}/#.!-]*"
+	// These are plain words too, so they count only alone, and in capitals or brackets.
+	plainMarkers = `SILENT|NO[ -]?REPLY|(?i:[(\[](?:silent|silence|no reply|no response)[)\]])|No response from OpenClaw`
 )
 
 var (
-	// SILENT and NO REPLY are plain words too, so they count only in capitals and alone.
-	onlyMarkers = regexp.MustCompile(`^(?:` + "```\\w*\\n" + `)?(?:` + dressing + `(?:` + markers +
-		`|(?i:\[SILENT\])|SILENT|NO REPLY|No response from OpenClaw))+` + dressing + `$`)
-	marker = regexp.MustCompile(`(?m)[*_(\[<]*(?:` + markers + `|(?i:\[SILENT\])|^NO REPLY$)[*_)\]>]*`)
+	// onlyMarkers allows a code fence, and a label such as "Answer:" or {"action":.
+	onlyMarkers = regexp.MustCompile(`^(?:` + "```\\w*\\n" + `)?(?:` + dressing + `\pL+["*]*:[ "*<[\x60]*` + markers + `|(?:` +
+		dressing + `(?:` + markers + `|` + plainMarkers + `))+)` + dressing + `$`)
+	// marker takes in the quotes or backticks of one that has a line to itself.
+	marker = regexp.MustCompile("(?m)^[`\"«“]\\[?" + markers + "\\]?[`\"»”]\\.?$" + `|[*_(\[<]*(?:` + markers + `|^NO REPLY$)[*_)\]>]*`)
 
 	markerParts = []string{"_REPLY", "NO REPLY", "NOTHING", "HEARTBEAT", "_SKIP", "[SILENT]"}
 
 	sentenceEnds   = regexp.MustCompile(`(?:^|\n|[.!?…)\p{So}\x{FE0F}][*_"»”]*)[ \t]*$`)
-	sentenceStarts = regexp.MustCompile(`^[.!]?[ \t]*(?:$|\r?\n)|^[.!:,]?[ \t]*(?:[-–—][ \t]+)?[*_]*[\p{Lu}\p{So}\d]|^[.!:][ \t]+`)
-	lineEnds       = regexp.MustCompile(`^[ \t]*(?:$|\r?\n)`)
-	// leadsUp matches the words with which a sentence comes to speak of a marker.
-	leadsUp = regexp.MustCompile(`(?i)(?:[:="'«“—-]|(?:^|\PL)(?:is|it's|was|as|with|or|and|not|the|to|of|called|word|token|marker|` +
+	sentenceStarts = regexp.MustCompile(`^[.!]?[ \t]*(?:$|\r?\n)|^[.!:,]?[ \t]*(?:[-–—][ \t]+)?[*_]*[\p{Lu}\p{So}\d]|^[.!:,][ \t]+|^ (?:\(|[-–] )`)
+	lineEnds       = regexp.MustCompile(`^\.?[ \t]*(?:$|\r?\n)`)
+	// leadsUp matches a list's bullet, and the words with which a sentence comes to speak of a marker.
+	leadsUp = regexp.MustCompile(`(?i)(?:[="'«“]|\n *-|(?:^|\PL)(?:is|it's|was|as|with|or|and|not|the|to|of|in|for|called|word|token|marker|` +
 		`(?:say|send|answer|return|write|type|use|output|mean|print)s?|reply|replies|` +
-		`это|или|и|не|слово|словом|токен|маркер|ответь|ответить|отвечает|отвечаю|напиши|пишет|пишу|верни))[ \t]*$`)
+		`это|или|и|не|слово|словом|токен|маркер|ответь|ответить|отвечает|отвечаю|напиши|пишет|пишу|верни)(?::| [-—])?)[ \t]*$`)
 )
 
 // withoutMarkers returns "" for an answer that is only a silence marker, and
@@ -49,16 +52,20 @@ func withoutMarkers(answer string) string {
 	for _, at := range marker.FindAllStringIndex(answer, -1) {
 		const near = 40 // bytes, which is as far as the patterns look
 		start, end := at[0], at[1]
-		if start < pos || code.Covers(start) {
+		// The code must reach past the marker's own backticks.
+		if start < pos || code.Covers(start) && (answer[start] != '`' || code.Covers(start-1)) {
 			continue
 		}
 		before, after := answer[max(pos, start-near):start], answer[end:min(len(answer), end+near)]
-		alone := sentenceEnds.MatchString(before) && sentenceStarts.MatchString(after)
-		trailing := strings.HasSuffix(before, " ") && lineEnds.MatchString(after) && !leadsUp.MatchString(before)
-		if alone || trailing {
+		switch {
+		case sentenceEnds.MatchString(before) && sentenceStarts.MatchString(after):
 			kept.WriteString(answer[pos:start])
-			pos = end + len(after) - len(strings.TrimLeft(after, ".!:,-–— \t"))
+		case strings.HasSuffix(before, " ") && lineEnds.MatchString(after) && !leadsUp.MatchString(before):
+			kept.WriteString(strings.TrimRight(answer[pos:start], ":,-–— "))
+		default:
+			continue
 		}
+		pos = end + len(after) - len(strings.TrimLeft(after, ".!:,-–— \t"))
 	}
 	kept.WriteString(answer[pos:])
 	return trim(kept.String())

@@ -75,16 +75,18 @@ func readAnswer(body []byte) (string, error) {
 func stoppedBy(reason string) error {
 	var why string
 	switch reason = strings.ToLower(reason); reason {
-	case "length", "max_tokens", "model_length":
+	case "length", "max_tokens", "max_output_tokens", "model_length", "model_context_window_exceeded":
 		why = "the model ran out of tokens before it answered; raise its limit on output tokens or its context length"
-	case "content_filter", "safety", "recitation", "refusal":
+	case "content_filter", "safety", "recitation", "refusal", "content_filtered", "guardrail_intervened", "prohibited_content", "blocklist", "sensitive":
 		why = "a content filter stopped the answer"
-	case "tool_calls", "function_call":
+	case "tool_calls", "tool_call", "tool_use", "function_call", "malformed_function_call":
 		why = "the model asked for a tool, and gatebot runs none; use an agent that runs its own"
 	case "error", "abort", "insufficient_system_resource":
 		why = "the agent broke off its answer; see its own log"
-	default:
+	case "", "stop", "stop_sequence", "end_turn", "eos", "eos_token", "complete", "completed":
 		return nil
+	default: // it is not named, as it could be any text
+		return errors.New("the agent gave no answer, and an unknown finish_reason; see its own log")
 	}
 	return fmt.Errorf("%s (finish_reason %s)", why, reason)
 }

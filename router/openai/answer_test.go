@@ -29,6 +29,9 @@ func TestNoFailurePassesForSilence(t *testing.T) {
 		choice(`"message":{"content":[{"type":"refusal","refusal":"hush"}]}`):                  "refusal",
 		choice(`"message":{"content":[{"type":"audio"}]}`):                                     "neither text nor pictures",
 		choice(`"message":{"content":""},"error":{"code":502,"message":"hush"}`):               "502",
+		choice(`"finish_reason":"tool_use","message":{}`):                                      "a tool",
+		choice(`"finish_reason":"hush","message":{"content":""}`):                              "unknown finish_reason",
+		`{"error":{"message":"Rate limit reached for hush. Upgrade at /settings/billing"}}`:    "rate limit",
 		choice(`"text":"hush"`): "not a chat completion",
 		`{"error":{"message":"hush","code":"insufficient_quota"}}`:              "quota",
 		`{"error":"hush is overloaded","choices":[{"message":{"content":""}}]}`: "overloaded",
@@ -98,6 +101,9 @@ func TestARefusalForLengthIsTriedWithLess(t *testing.T) {
 		`{"error":{"message":"the request exceeds the available context size"}}`:      400,
 		`{"error":{"message":"prompt is too long: 210000 tokens > 200000 maximum"}}`:  500,
 		`{"error":{"message":"This model's maximum context length is 4096 tokens."}}`: 200,
+		`{"error":{"message":"Range of input length should be [1, 30720]"}}`:          400,
+		`{"error":{"message":"Input tokens exceed the configured limit"}}`:            400,
+		`{"error":"inputs must have less than 4096 tokens. Given: 9000"}`:             422,
 		`<html>`: 413,
 	} {
 		requests, keys, err := askWithin(t, 6000, status, refusal, longTurn())

@@ -20,9 +20,10 @@ var causes = []struct {
 	err   error
 }{
 	{regexp.MustCompile(`(?i)context.?(length|size|window|limit|overflow)|(prompt|input|request|message)s?.{0,20}too.(long|large)|` +
-		`too many (input )?tokens|maximum (number of tokens|prompt length|model length)|reduce the length|tokens.{0,30}must be <=|token limit`), ErrTooLong},
-	{regexp.MustCompile(`(?i)quota|credit|billing`), errors.New("its quota or credit is used up")},
-	{regexp.MustCompile(`(?i)rate.?limit`), errors.New("it is over its rate limit")},
+		`too many (input )?tokens|maximum (number of tokens|prompt length|model length)|reduce the length|tokens.{0,30}must be <=|token limit|` +
+		`must have less than \d+ tokens|range of input length|(prompt|input)( tokens| length)? exceeds?|string.too.long|payload.too.large`), ErrTooLong},
+	{regexp.MustCompile(`(?i)rate.?limit`), errors.New("it is over its rate limit")}, // often with a link to billing
+	{regexp.MustCompile(`(?i)quota|credit|billing|insufficient.(balance|funds)`), errors.New("its quota or credit is used up")},
 	{regexp.MustCompile(`(?i)overloaded`), errors.New("it is overloaded")},
 	{regexp.MustCompile(`(?i)api.?key|unauthori[sz]ed`), errors.New("a key was refused")},
 	{regexp.MustCompile(`(?i)model.{0,80}(not.found|does not exist)`), errors.New("it has no such model")},
