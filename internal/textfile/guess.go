@@ -2,11 +2,9 @@ package textfile
 
 import (
 	"bytes"
+	"regexp"
 	"unicode/utf8"
 
-	"github.com/wlynxg/chardet"
-	"github.com/wlynxg/chardet/consts"
-	"github.com/wlynxg/chardet/probe"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 )
@@ -50,14 +48,17 @@ func mostlyUTF8(b []byte) bool {
 	return good > 0 && good >= bad
 }
 
-// codePage picks Windows-1251 or Windows-1252 for text that is not UTF-8. chardet
-// names a dozen relatives of each, so it is asked only whether the text is Cyrillic.
+var (
+	cyrillicPair = regexp.MustCompile(`\p{Cyrillic}{2}`)
+	mixedPair    = regexp.MustCompile(`[A-Za-z]\p{Cyrillic}|\p{Cyrillic}[A-Za-z]`)
+)
+
+// codePage picks Windows-1251 for text that is not UTF-8, unless that turns "café"
+// into "cafй". Statistical detectors need more than the one name in a config.
 func codePage(b []byte) *charmap.Charmap {
-	const likely = 0.2 // chardet's own threshold
-	russian := probe.NewSingleByteCharSetProbe(probe.NewWindows1251RussianModel(), false, nil)
-	russian.Feed(b)
-	if russian.GetConfidence() > likely || chardet.Detect(b).Language == consts.Russian {
-		return charmap.Windows1251
+	text, _ := charmap.Windows1251.NewDecoder().Bytes(b) // every byte decodes
+	if len(mixedPair.FindAll(text, -1)) > len(cyrillicPair.FindAll(text, -1)) {
+		return charmap.Windows1252
 	}
-	return charmap.Windows1252
+	return charmap.Windows1251
 }

@@ -36,12 +36,16 @@ func ReadAll(r io.Reader, megabytes int64) ([]byte, error) {
 type sniffer struct {
 	in      *bufio.Reader
 	started bool
+	last    byte      // of the ASCII that has passed
 	decoded io.Reader // set once the encoding is known
 }
 
 func (s *sniffer) Read(p []byte) (int, error) {
 	if s.decoded != nil {
 		return s.decoded.Read(p)
+	}
+	if len(p) == 0 {
+		return 0, nil
 	}
 	ahead, err := s.ahead()
 	if len(ahead) == 0 {
@@ -53,7 +57,8 @@ func (s *sniffer) Read(p []byte) (int, error) {
 			return s.settle(unicode.UTF16(order, unicode.UseBOM).NewDecoder(), p)
 		}
 	}
-	if n := asciiPrefix(ahead[:min(len(ahead), len(p))]); n > 0 || len(p) == 0 {
+	if n := asciiPrefix(ahead[:min(len(ahead), len(p))]); n > 0 {
+		s.last = ahead[n-1]
 		return s.in.Read(p[:n])
 	}
 	if bytes.HasPrefix(ahead, []byte("\ufeff")) || mostlyUTF8(ahead) {
@@ -64,7 +69,7 @@ func (s *sniffer) Read(p []byte) (int, error) {
 		c, err := s.in.ReadByte()
 		return utf8.EncodeRune(p, charmap.Windows1252.DecodeByte(c)), err
 	}
-	return s.settle(codePage(ahead).NewDecoder(), p)
+	return s.settle(codePage(append([]byte{s.last}, ahead...)).NewDecoder(), p)
 }
 
 func (s *sniffer) settle(decoder transform.Transformer, p []byte) (int, error) {
