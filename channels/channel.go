@@ -95,6 +95,9 @@ type Event struct {
 	// Deleted holds the ids of the messages in Chat that were deleted. Telegram
 	// does not tell a bot of deletions.
 	Deleted []string
+	// Updated is set when a message has changed with no edit: Discord adds a link's
+	// preview later, and fills in a bot's deferred answer.
+	Updated *Message
 }
 
 // A Reaction is an emoji that someone put on a message. Telegram does not say

@@ -14,14 +14,16 @@ type Media struct {
 	Emoji string `json:"emoji,omitempty"`
 }
 
+var imageName = regexp.MustCompile(`(?i)\.(jpe?g|png|webp)$`)
+
 // IsImage reports whether m is a still picture of a type that vision models
 // take, whether it was sent as a photo or as a file.
 func (m Media) IsImage() bool {
 	switch m.MIME {
 	case "image/jpeg", "image/png", "image/webp":
 		return m.Kind == Photo || m.Kind == File
-	case "":
-		return m.Kind == Photo
+	case "", "application/octet-stream", "image/jpg":
+		return m.Kind == Photo || m.Kind == File && imageName.MatchString(m.Name)
 	}
 	return false
 }

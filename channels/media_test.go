@@ -9,6 +9,7 @@ func TestFilesThatAreImagesOrText(t *testing.T) {
 	}{
 		{Media{Kind: Photo}, true, false},
 		{Media{Kind: File, MIME: "image/png"}, true, false},
+		{Media{Kind: File, MIME: "application/octet-stream", Name: "Screenshot.PNG"}, true, false},
 		{Media{Kind: Sticker, MIME: "image/webp"}, false, false},
 		{Media{Kind: Photo, MIME: "image/heic"}, false, false},
 		{Media{Kind: File, MIME: "image/svg+xml", Name: "logo.svg"}, false, false},

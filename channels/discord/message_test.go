@@ -113,7 +113,7 @@ func TestOnlyAnEditIsAnEdit(t *testing.T) {
 	}
 	r.chat.Redeliver(id)
 	r.chat.Unfurl(id)
-	if e := r.next(); e.Kind != "MESSAGE_UPDATE" || e.Message != nil {
+	if e := r.next(); e.Kind != "MESSAGE_UPDATE" || e.Message != nil || e.Updated == nil || len(e.Updated.Embeds) != 1 {
 		t.Errorf("a repeat and a link preview gave %s %+v", e.Kind, e.Message)
 	}
 	r.chat.Edit(id, "hello")

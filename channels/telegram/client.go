@@ -79,8 +79,8 @@ func outage(err error) error {
 	return fmt.Errorf("%w: %w", errOutage, httpx.Cause(err))
 }
 
-// passing reports whether the call that gave err is worth making again.
-func passing(err error) bool {
+// isTransient reports whether the call that gave err is worth making again.
+func isTransient(err error) bool {
 	_, flood := errors.AsType[*bot.TooManyRequestsError](err)
 	return flood || errors.Is(err, errOutage)
 }
@@ -110,7 +110,7 @@ func retry[P, R any](ctx context.Context, call func(context.Context, P) (R, erro
 	for {
 		result, err := call(ctx, params)
 		down := errors.Is(err, errOutage)
-		if !passing(err) || down && time.Now().After(giveUp) {
+		if !isTransient(err) || down && time.Now().After(giveUp) {
 			return result, err
 		}
 		if wait.sleep(ctx, err); ctx.Err() != nil {

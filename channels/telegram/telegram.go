@@ -81,7 +81,7 @@ func (c *Channel) Identify(ctx context.Context) (channels.Identity, error) {
 			return channels.Identity{}, ctx.Err()
 		case errors.Is(err, bot.ErrorUnauthorized):
 			return channels.Identity{}, errToken
-		case passing(err):
+		case isTransient(err):
 			warned.once(c.log, noticeOutage, c.api.Scrub(err))
 			wait.sleep(ctx, err)
 			continue

@@ -65,7 +65,7 @@ var messageTests = []struct {
 		channels.Message{Text: "/start@other_bot", Command: &channels.Command{Name: "start", Foreign: true}},
 	},
 	{
-		"a command in passing", `"text":"try /help","entities":[{"type":"bot_command","offset":4,"length":5}]`,
+		"a command within a sentence", `"text":"try /help","entities":[{"type":"bot_command","offset":4,"length":5}]`,
 		channels.Message{Text: "try /help"},
 	},
 	{

@@ -103,6 +103,9 @@ func (d *directory) event(kind string, m *message, raw []byte, dispatch string) 
 		// it counts as that edit again.
 		edited = m.Edited.UTC()
 		e.Key = kind + ":" + m.ID + ":" + edited.Format(time.RFC3339Nano)
+	case kind == MessageUpdate && m.spoken() && d.sender(m).Role != channels.Assistant:
+		e.Updated = d.message(m)
+		return e, nil
 	case kind == messageDelete && m.ID != "":
 		e.Deleted = []string{m.ID}
 		return e, nil

@@ -166,9 +166,14 @@ func (s *Server) edit(o Object, text string) {
 
 // Unfurl adds a link preview to a message, which updates it without an edit.
 func (s *Server) Unfurl(id string) {
+	s.Update(id, Object{"embeds": []Object{{"type": "link", "url": "https://example.com/", "title": "Example"}}})
+}
+
+// Update changes a message's fields without an edit, as a bot's deferred answer does.
+func (s *Server) Update(id string, fields Object) {
 	s.mu.Lock()
 	defer s.unlock()
-	s.messages[id]["embeds"] = []Object{{"type": "link", "url": "https://example.com/", "title": "Example"}}
+	maps.Copy(s.messages[id], fields)
 	s.announce("MESSAGE_UPDATE", s.messages[id])
 }
 
