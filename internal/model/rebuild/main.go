@@ -29,7 +29,7 @@ var (
 
 // The thresholds come from the report that this command prints. P(not_for_bot)
 // is 1 - P(reply) in this model, so its threshold is left with nothing to do.
-var builtinThresholds = gate.Thresholds{Reply: 0.15, NotForBot: 1, Route: 0.6}
+var builtinThresholds = gate.Thresholds{Reply: 0.11, NotForBot: 1, Route: 0.6}
 
 func main() {
 	flag.Parse()
