@@ -61,7 +61,7 @@ func (t *trial) lowering() Lowering {
 	switch {
 	case t.naming.address == phrase.Likely:
 		return MayAddress
-	case t.commandsOnSubject():
+	case t.requestsOnSubject():
 		return SubjectCommand
 	}
 	return ""

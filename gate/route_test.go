@@ -40,6 +40,7 @@ func TestTheOrderOfChoice(t *testing.T) {
 		}},
 
 		{"a command on a subject", "route needs-reply home", func(c *chat) entry { return c.say(lera, "turn off the office lights") }},
+		{"a question on one", "route needs-reply home", func(c *chat) entry { return c.say(lera, "are the lights off?") }},
 		{"one for a person", "drop no-reply-needed", func(c *chat) entry { return c.say(lera, "Dan turn off the lights") }},
 		{"talk on a subject", "drop no-reply-needed", func(c *chat) entry { return c.say(lera, "the lights were pretty") }},
 

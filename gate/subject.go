@@ -9,8 +9,9 @@ import (
 
 const (
 	defaultSubjectThreshold = 0.5
-	// plainSubject is the probability from which a subject makes a request of a command.
-	plainSubject = 0.8
+	// The probabilities from which a subject makes a request of an order, and of a question.
+	orderOnSubject = 0.6
+	queryOnSubject = 0.9
 )
 
 // subjects returns an option for each agent that may be picked by subject.
@@ -56,9 +57,13 @@ func (t *trial) offSubject() bool {
 		t.naming.agent == "" && t.matchedAgent() == "" && t.continuedAgent() == ""
 }
 
-// commandsOnSubject finds "turn off the office lights", which a model may take
-// for talk between people.
-func (t *trial) commandsOnSubject() bool {
-	return t.scores.PSubject >= max(plainSubject, t.subjectThreshold()) && !t.toSomeoneElse() && !t.isForward() &&
-		phrase.IsCommand(t.message.Words(), t.History.members())
+// requestsOnSubject finds "turn off the office lights" and "is the door
+// locked?". They are talk between people, unless there is an agent for them.
+func (t *trial) requestsOnSubject() bool {
+	p := t.scores.PSubject
+	if t.subjectAgent() == "" || p < orderOnSubject || t.toSomeoneElse() || t.isForward() {
+		return false
+	}
+	request := phrase.Requests(t.message.Words(), t.History.members())
+	return request == phrase.Order || request == phrase.Query && p >= queryOnSubject
 }

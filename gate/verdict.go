@@ -93,7 +93,7 @@ type Lowering string
 // The lowerings.
 const (
 	MayAddress     Lowering = "name"    // it holds the assistant's name, perhaps as an address
-	SubjectCommand Lowering = "command" // it is a command that plainly fits an agent's subject
+	SubjectCommand Lowering = "command" // it is an order or a question that plainly fits an agent's subject
 )
 
 // A Mute says who asked for quiet.

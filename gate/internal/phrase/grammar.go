@@ -29,16 +29,6 @@ func speaksToListener(ws words) bool {
 	return first.text == "you" || first.is(auxiliary) && slices.Contains([]string{"you", "u", "ya"}, second.text) || first.is(please) && second.is(imperative)
 }
 
-// IsCommand reports whether text opens with an order that is not put to a person by name.
-func IsCommand(text string, members []string) bool {
-	ws := split(text)
-	order := ws.skip(opener | greeting)
-	if speaksToListener(order) && order[0].is(modal) {
-		order = order[2:].skip(please)
-	}
-	return order[:min(len(order), 1)].has(request) && ws.addressesPerson(members) < Likely
-}
-
 // isPredicate reports whether the words say something of a name just before them.
 func isPredicate(ws words) bool {
 	if ws.at(0).russian() {

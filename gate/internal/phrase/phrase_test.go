@@ -60,6 +60,15 @@ func TestCallingAPerson(t *testing.T) {
 	})
 }
 
+func TestRequestsThatAreForNoPerson(t *testing.T) {
+	check(t, func(line string) Request { return Requests(line, members) }, map[Request]string{
+		Order: "turn off the office lights | can you dim the lamp | roll back checkout | chase the Miller invoice | lights off in the hall | опусти шторы | откати релиз",
+		Query: "is the front door locked? | how much do we owe the supplier? | дверь закрыта?",
+		NoRequest: "deploy went fine | love the new lamp | Dan turn off the light | did you send that invoice? | lock the door when you leave | " +
+			"has Dan paid? | who left the door open | я выключила свет | Маш закрой окно | новости плохие",
+	})
+}
+
 func TestHushes(t *testing.T) {
 	values := map[string]Hush{"NoHush": NoHush, "IfAddressed": IfAddressed, "IfNext": IfNext, "IfNear": IfNear, "Named": Named}
 	checkFile(t, "testdata/hushes.txt", values, func(line string) Hush { return Hushes(line, names, members) })
@@ -129,7 +138,7 @@ func FuzzAnyText(f *testing.F) {
 		AddressesPerson(text, names)
 		Hushes(text, names, names)
 		OnlyNames(text, names)
-		IsCommand(text, names)
+		Requests(text, names)
 		CallsMember(text, names)
 		LeavesOpen(text)
 		TakesUp(name, text)

@@ -100,7 +100,7 @@ func scored(v gate.Verdict, limits gate.Limits) string {
 	case v.Reason == gate.ReasonNeedsReply && limits.Lowered == gate.MayAddress:
 		return "it names the assistant and may well be meant for it, though " + chance(s.Model, needsReply, s.Reply, 0, "", false)
 	case v.Reason == gate.ReasonNeedsReply && limits.Lowered == gate.SubjectCommand:
-		return "it is a command that plainly fits an agent's subject"
+		return "it is an order or a question that plainly fits an agent's subject"
 	case v.Reason == gate.ReasonNoReplyNeeded && limits.Remark:
 		return "it speaks of the assistant and not to it; " + chance(s.Model, needsReply, s.Reply, limits.Thresholds.Reply, "a pass", false)
 	case v.Reason == gate.ReasonNeedsReply, v.Reason == gate.ReasonNoReplyNeeded:
