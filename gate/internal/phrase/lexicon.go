@@ -147,7 +147,7 @@ func russianClass(w word, listed class) class {
 		return chore // the plural is for people more often than for the assistant
 	case w.endsIn("шь", "шься"):
 		return youVerb
-	case w.endsIn("ать", "ять", "еть", "ить", "уть", "ыть", "ться", "йти", "сти", "очь"):
+	case w.endsIn("ать", "ять", "еть", "ить", "уть", "ыть", "ться", "йти", "ести", "очь"):
 		return infinitive
 	case !w.endsIn("ет", "ит", "ется", "ится", "ал", "ял", "ел", "ил", "ул", "ыл", "лся", "ала", "яла", "ела", "ила", "ула", "ыла", "шла", "гла", "лась"):
 		return 0

@@ -38,10 +38,10 @@ func isOrder(ws words) bool {
 		return false
 	case first.is(request | remedy):
 		return true
-	case first.is(grammar|finite|infinitive|opinion|kin|chore|verb|quantity|notVerb) || len(ws) == 1 || first.pause != noPause || ws.has(finite|subject):
+	case first.is(grammar|finite|infinitive|opinion|kin|chore|verb|quantity) || len(ws) == 1 || first.pause != noPause || ws.has(finite|subject):
 		return false
 	case first.russian():
-		return first.endsIn("ти", "ди", "ни", "чи", "жи", "ши", "ри", "ви", "си", "ай", "яй", "уй", "авь") && !ws.asks()
+		return first.endsIn("ти", "ди", "ни", "чи", "жи", "ши", "ри", "ви", "си", "ай", "яй", "уй", "авь") && !first.is(notVerb) && !ws.asks()
 	}
 	return !first.endsIn("ing", "ed") && (second.is(determiner|particle) || second.text == "back")
 }
