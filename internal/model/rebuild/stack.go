@@ -25,7 +25,7 @@ var (
 )
 
 // stackedThresholds come from the report that fitStacked prints.
-var stackedThresholds = gate.Thresholds{Reply: 0.12, NotForBot: 1, Route: 0.6}
+var stackedThresholds = gate.Thresholds{Reply: 0.06, NotForBot: 1, Route: 0.6}
 
 // fitStacked fits a model like builtin on every language, and stacks it with the tuned encoder.
 func fitStacked(ctx context.Context) error {
