@@ -10,6 +10,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"testing"
@@ -23,7 +24,8 @@ const openClawKey = "test-gateway-token-0123456789"
 // An openClaw is OpenClaw's gateway.
 type openClaw struct {
 	*program
-	url string // of its OpenAI-compatible API
+	url    string // of its OpenAI-compatible API
+	config object
 }
 
 // newOpenClaw prepares OpenClaw with the given "channels" section. Each of env is NAME=value.
@@ -33,7 +35,7 @@ func newOpenClaw(t *testing.T, model *llm, channels object, env ...string) *open
 	p := newProgram(t, "OpenClaw", node, installed(t, "openclaw/node_modules/openclaw/openclaw.mjs"), "gateway")
 	port := freePort(t)
 	off := object{"enabled": false}
-	config := p.writeJSON("openclaw.json", object{
+	config := object{
 		"gateway": object{
 			"mode": "local", "bind": "loopback", "port": port, "controlUi": off,
 			"auth": object{"mode": "token", "token": openClawKey},
@@ -52,15 +54,24 @@ func newOpenClaw(t *testing.T, model *llm, channels object, env ...string) *open
 		"tools":    object{"profile": "minimal"},
 		"plugins":  object{"allow": slices.AppendSeq([]string{}, maps.Keys(channels)), "slots": object{"memory": "none"}},
 		"channels": channels,
-	})
+	}
 	p.env = append(p.env,
 		"PATH="+filepath.Dir(node)+":"+os.Getenv("PATH"),
-		"OPENCLAW_CONFIG_PATH="+config, "OPENCLAW_STATE_DIR="+filepath.Join(p.home, "state"),
+		"OPENCLAW_CONFIG_PATH="+p.writeJSON("openclaw.json", config), "OPENCLAW_STATE_DIR="+filepath.Join(p.home, "state"),
 		"OPENCLAW_NO_RESPAWN=1", "OPENCLAW_NO_AUTO_UPDATE=1", "OPENCLAW_DISABLE_BONJOUR=1",
 		// Shared between runs, it shortens every start but the first.
 		"NODE_COMPILE_CACHE="+filepath.Join(installed(t, "openclaw"), "compile-cache"))
 	p.env = append(p.env, env...)
-	return &openClaw{p, "http://127.0.0.1:" + strconv.Itoa(port) + "/v1"}
+	return &openClaw{p, "http://127.0.0.1:" + strconv.Itoa(port) + "/v1", config}
+}
+
+// reload has OpenClaw take up a change to its config, which spares a slow start.
+func (c *openClaw) reload() {
+	applied := regexp.MustCompile(`config (hot reload|change) applied`)
+	count := func() int { return len(applied.FindAllString(c.printed(), -1)) }
+	before := count()
+	c.writeJSON("openclaw.json", c.config)
+	c.await("the new config to apply", func() bool { return count() > before })
 }
 
 // newHermes prepares Hermes Agent's gateway. settings go at the top level of

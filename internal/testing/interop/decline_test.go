@@ -3,6 +3,7 @@
 package interop
 
 import (
+	"crypto/rand"
 	"fmt"
 	"net/http"
 	"slices"
@@ -14,17 +15,20 @@ import (
 )
 
 func TestOpenClawDeclines(t *testing.T) {
-	// "progress" is its default on Telegram.
-	for _, mode := range []string{"off", "partial", "progress"} {
-		t.Run(mode, func(t *testing.T) {
-			h := newHousehold(t)
-			telegram, discord := openClawTelegram(h.gatebot), openClawDiscord()
-			telegram["streaming"], discord["streaming"] = object{"mode": mode}, object{"mode": mode}
-			h.assistant = newOpenClaw(t, h.model, object{"telegram": telegram, "discord": discord}, openClawDiscordURL(h.gatebot)).program
-			trustDiscordPlugin(h.assistant)
-			h.run()
-		})
+	h := newHousehold(t)
+	streaming := object{"mode": "partial"}
+	telegram, discord := openClawTelegram(h.gatebot), openClawDiscord()
+	telegram["streaming"], discord["streaming"] = streaming, streaming
+	claw := newOpenClaw(t, h.model, object{"telegram": telegram, "discord": discord}, openClawDiscordURL(h.gatebot))
+	trustDiscordPlugin(claw.program)
+	h.start(claw.program)
+	h.converse("partial")
+	for _, mode := range []string{"off", "progress"} { // the last is its default on Telegram
+		streaming["mode"] = mode
+		claw.reload()
+		h.converse(mode)
 	}
+	h.failModel()
 }
 
 func TestHermesDeclines(t *testing.T) {
@@ -34,8 +38,9 @@ func TestHermesDeclines(t *testing.T) {
 			settings := hermesTelegram(h.gatebot)
 			settings["discord"], settings["streaming"] = hermesDiscord(), object{"enabled": streaming}
 			settings["display"] = object{"busy_input_mode": "queue", "busy_ack_enabled": false, "tool_progress": "off"}
-			h.assistant = newHermes(t, h.model, settings, slices.Concat(hermesTelegramEnv, hermesDiscordEnv(t, h.gatebot))...)
-			h.run()
+			h.start(newHermes(t, h.model, settings, slices.Concat(hermesTelegramEnv, hermesDiscordEnv(t, h.gatebot))...))
+			h.converse(name)
+			h.failModel()
 		})
 	}
 }
@@ -59,17 +64,42 @@ func newHousehold(t *testing.T) *household {
 	return h
 }
 
-func (h *household) run() {
-	h.assistant.start()
-	h.assistant.await("a gateway session", func() bool { return strings.Contains(h.gatebot.Log(), "the assistant has connected") })
-	chats := []householdChat{{h, h.telegram, h.seenOnTelegram}, {h, h.discord, h.seenOnDiscord}}
-	for _, c := range chats {
-		c.converse()
+func (h *household) start(assistant *program) {
+	h.assistant = assistant
+	assistant.start()
+	starts := 1
+	assistant.await("a gateway session", func() bool {
+		// On a busy machine OpenClaw's first migrations time out, and it exits.
+		if assistant.hasExited() && starts < 4 {
+			assistant.kill()
+			assistant.start()
+			starts++
+		}
+		return h.logged("the assistant has connected") > 0
+	})
+}
+
+// chats returns the two chats, as seen from now on.
+func (h *household) chats() []householdChat {
+	since := func(seen func() []string) func() []string {
+		before := len(seen())
+		return func() []string { return seen()[before:] }
 	}
-	h.model.fail() // last, as an assistant then leaves its model alone for a while
-	for _, c := range chats {
+	return []householdChat{{h, h.telegram, since(h.seenOnTelegram)}, {h, h.discord, since(h.seenOnDiscord)}}
+}
+
+func (h *household) converse(mode string) {
+	for _, c := range h.chats() {
+		c.converse()
+		h.t.Logf("in mode %s, %s got:\n%s", mode, c.Name(), strings.Join(c.seen(), "\n"))
+	}
+}
+
+// failModel comes last, as an assistant then leaves its model alone for a while.
+func (h *household) failModel() {
+	h.model.fail()
+	for _, c := range h.chats() {
 		c.wantUnseen("one more task for Boris", "the assistant failed on a guess")
-		h.t.Logf("%s got:\n%s", c.Name(), strings.Join(c.seen(), "\n"))
 	}
 }
 
@@ -110,17 +140,19 @@ func (c householdChat) converse() {
 	c.say(rig.Lera, rig.Tag+" hello")
 	c.awaitShown("Hello there")
 
-	c.say(rig.Boris, "dinner is on Friday")
+	// Each run has its own chatter, so that no earlier one can stand in for it.
+	before, after := "dinner is at place "+rand.Text(), "the code is "+rand.Text()
+	c.say(rig.Boris, before)
 	c.model.say(theWord...)
 	c.wantUnseen("that was quite a task for Boris", declined)
-	c.wantInPrompt("dinner is on Friday", "quite a task for Boris", "nobody addressed you")
+	c.wantInPrompt(before, "quite a task for Boris", "nobody addressed you")
 
 	signs := c.Signs()
-	c.say(rig.Boris, "at the Georgian place")
+	c.say(rig.Boris, after)
 	c.model.say("Booked", " for Friday")
 	c.say(rig.Lera, rig.Tag+" book it")
 	c.awaitShown("Booked for Friday")
-	c.wantInPrompt("dinner is on Friday", "at the Georgian place", "book it")
+	c.wantInPrompt(before, after, "book it")
 	if c.Signs() == signs {
 		c.t.Errorf("on %s, a tag got no typing sign or reaction", c.Name())
 	}

@@ -15,7 +15,7 @@ import (
 )
 
 // patience allows for an assistant that starts on a busy machine.
-const patience = 5 * time.Minute
+const patience = 10 * time.Minute
 
 // A program is a client or an assistant. It can be stopped and started again,
 // and keeps its home folder and its output meanwhile.
@@ -132,10 +132,19 @@ func (p *program) await(what string, done func() bool) {
 		case <-timeout:
 			p.t.Fatalf("gave up waiting for %s", what)
 		case <-p.exited:
-			if !done() {
+			if !done() && p.hasExited() {
 				p.t.Fatalf("%s exited while the test waited for %s", p.name, what)
 			}
 		}
+	}
+}
+
+func (p *program) hasExited() bool {
+	select {
+	case <-p.exited:
+		return true
+	default:
+		return false
 	}
 }
 
