@@ -87,7 +87,7 @@ func TestNoSilenceMarkerIsShown(t *testing.T) {
 	wantUnchanged(t,
 		"NO_REPLY means silence.", "To stay quiet, answer NO_REPLY", "It ends in NO_REPLY.", "The word is: NO_REPLY",
 		"Set `NO_REPLY`", "So:\n```\nNO_REPLY\n```", `It says "NO_REPLY"`, "Write to no_reply@example.com", "Set SMTP_NO_REPLY",
-		"Silent.", "No reply.", "The K is SILENT", "Mode: SILENT", "So:\n```\n`NO_REPLY`\n```", "Ответь словом NO_REPLY", "Markers:\n- NO_REPLY\n- HEARTBEAT_OK",
+		"Silent.", "No reply.", "The K is SILENT", "Mode: SILENT", "So:\n```\n`NO_REPLY`\n```", "Ответь словом NO_REPLY", "Просто напишите NO_REPLY.", "Markers:\n- NO_REPLY\n- HEARTBEAT_OK",
 	)
 }
 

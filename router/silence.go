@@ -31,8 +31,8 @@ var (
 	lineEnds       = regexp.MustCompile(`^\.?[ \t]*(?:$|\r?\n)`)
 	// leadsUp matches a list's bullet, and the words with which a sentence comes to speak of a marker.
 	leadsUp = regexp.MustCompile(`(?i)(?:[="'«“]|\n *-|(?:^|\PL)(?:is|it's|was|as|with|or|and|not|the|to|of|in|for|called|word|token|marker|` +
-		`(?:say|send|answer|return|write|type|use|output|mean|print)s?|reply|replies|` +
-		`это|или|и|не|слово|словом|токен|маркер|ответь|ответить|отвечает|отвечаю|напиши|пишет|пишу|верни)(?::| [-—])?)[ \t]*$`)
+		`(?:say|send|answer|respond|return|write|type|use|output|mean|print)s?|reply|replies|` +
+		`это|или|и|не|слово|словом|токен|маркер|(?:отве[тч]|отправ|напиш|пиш|верн|возвра)\pL+)(?::| [-—])?)[ \t]*$`)
 )
 
 // withoutMarkers returns "" for an answer that is only a silence marker, and

@@ -112,10 +112,16 @@ type sign struct {
 
 func (s sign) IsDelimiter(b byte) bool { return b == s.char }
 
+// CanOpenCloser takes two runs that are content out of play, so that neither pairs with a third.
 func (s sign) CanOpenCloser(opener, closer *parser.Delimiter) bool {
+	if opener.Char != closer.Char || !closer.CanClose {
+		return false
+	}
 	from, to := opener.Segment, closer.Segment
-	return opener.Char == closer.Char &&
-		!isContent(lastBytes(s.source[:from.Start]), string(from.Value(s.source)), s.source[from.Stop:to.Start], s.source[to.Stop:])
+	if isContent(lastBytes(s.source[:from.Start]), string(from.Value(s.source)), s.source[from.Stop:to.Start], s.source[to.Stop:]) {
+		opener.CanOpen, closer.CanClose = false, false
+	}
+	return closer.CanClose
 }
 
 func (s sign) OnMatch(length int) ast.Node {

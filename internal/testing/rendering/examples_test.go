@@ -22,7 +22,7 @@ func TestContentThatLooksLikeMarkupIsKept(t *testing.T) {
 			"12\n+ 30\n- 2\n=====\n40", ">5 kg\n>= 3\n>>> 1 + 1", "* * * * * /bin/job", "* 5 * * * run", "[1]: https://example.com",
 			"_private and var_", "Use _id, and then id_ here", "_GNU_SOURCE or FOO_", "prefix _tmp\nsuffix old_", "__FILE__",
 			"int *p and char* q", "char **argv, int** m", "5 *(3+2)* 4", "2 *x + 3* y", "||v|| = 5",
-			"*_test.go and test_*", `find . -name "*test*"`, "**/node_modules and dist/**",
+			"*_test.go and test_*", `find . -name "*test*" -o -name a*`, "**/node_modules and dist/**",
 			`C:\\Users\\lera`, `Type \\ for one`, `\d+ then \[a\] or \*`,
 			"> 5 kg: heavy\n< 5 kg: light", "> $100", "# of guests: 5", "+ fast\n- costly", "- 5°C at night\n+ 3°C by day",
 			"<div> is a block", "Put it between <b> and </b>.", "Write <p>...</p> there", "List<Table>, Set<Code>",
