@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+
+	"gatebot/internal/offline/jsonhint"
 )
 
 // An object is a JSON object that keeps its order, and any repeated keys.
@@ -54,7 +56,7 @@ func checkSyntax(data []byte) error {
 	at := max(int(syntax.Offset)-1, 0)
 	start := bytes.LastIndexByte(data[:at], '\n') + 1
 	line, _, _ := bytes.Cut(data[start:], []byte("\n"))
-	hint := jsonHint(line)
+	hint := jsonhint.For(line)
 	if trailingComma.Match(data[:syntax.Offset]) {
 		hint = "; remove the comma before the bracket"
 	} else if hint == "" {
@@ -64,25 +66,3 @@ func checkSyntax(data []byte) error {
 }
 
 var trailingComma = regexp.MustCompile(`,\s*[}\]]$`)
-
-// jsonHints pairs the look of a line that is not JSON with the usual cause.
-var jsonHints = []struct {
-	looks *regexp.Regexp
-	fix   string
-}{
-	{regexp.MustCompile(`(^|[{\[:,])\s*[“”„]`), `retype its curly quotes as straight ones (")`},
-	{regexp.MustCompile(`(^|[{\[:,])\s*'`), `JSON takes double quotes ("), not single ones`},
-	{regexp.MustCompile("^\\s*```"), "remove the ``` lines that came with the pasted text"},
-	{regexp.MustCompile(`^\s*(//|/\*|#)`), "JSON has no comments"},
-	{regexp.MustCompile(`(^|[{\[:,"])\s*[\x{a0}\x{200b}\x{feff}]`), "it has a non-breaking or invisible space, so retype it"},
-	{regexp.MustCompile(`^[{\[].*[}\]],$|,\s*[}\]]+$`), "remove the last comma"},
-}
-
-func jsonHint(line []byte) string {
-	for _, hint := range jsonHints {
-		if hint.looks.Match(line) {
-			return "; " + hint.fix
-		}
-	}
-	return ""
-}

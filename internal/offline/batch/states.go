@@ -9,6 +9,7 @@ import (
 	"io"
 	"iter"
 
+	"gatebot/internal/offline/jsonhint"
 	"gatebot/internal/textfile"
 )
 
@@ -88,16 +89,16 @@ func notLines(first []byte) string {
 	case string(first) == "{":
 		return "opens a JSON object over several lines; give one state with --state-file, or convert several with jq -c ."
 	case first[0] == '{' || first[0] == '[':
-		return "is " + errNotState.Error() + jsonHint(first)
+		return "is " + errNotState.Error() + jsonhint.For(first)
 	}
-	return "is " + errNotState.Error() + jsonHint(first) + "; for plain text, one state a line, add --text"
+	return "is " + errNotState.Error() + jsonhint.For(first) + "; for plain text, one state a line, add --text"
 }
 
 var errNotState = errors.New("not a JSON string, object or array")
 
 func fromJSON(number int, text []byte) State {
 	if !json.Valid(text) || !bytes.ContainsAny(text[:1], `"{[`) {
-		return State{Line: number, fault: fmt.Errorf("%w%s", errNotState, jsonHint(text))}
+		return State{Line: number, fault: fmt.Errorf("%w%s", errNotState, jsonhint.For(text))}
 	}
 	var object struct {
 		ID json.RawMessage `json:"id"`

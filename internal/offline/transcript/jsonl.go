@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"gatebot/internal/offline/jsonhint"
 )
 
 // readLines reads a transcript: one JSON object a line.
@@ -24,6 +26,9 @@ func readLines(r io.Reader, who Assistant, out emit) error {
 		}
 		var r row
 		if err := json.Unmarshal(line, &r); err != nil {
+			if hint := jsonhint.For(line); hint != "" && !json.Valid(line) {
+				return atLine(n, errors.New("it is not valid JSON"+hint))
+			}
 			return atLine(n, fmt.Errorf("%w; a transcript has one JSON object a line", plainJSONError(err)))
 		}
 		rec, err := rs.record(r, n)

@@ -30,6 +30,18 @@ func TestAnExportThatIsNotReadIsNamed(t *testing.T) {
 	}
 }
 
+func TestALineThatIsNotJSONGetsItsFix(t *testing.T) {
+	const line = `{"text":"привет"}` + "\n"
+	for file, fix := range map[string]string{
+		"```json\n" + line + "```": "remove the ``` lines", "// chat\n" + line: "no comments",
+		line + `{"text":"hi",}`: "remove the last comma", line + `{“text”:“hi”}`: "curly quotes",
+	} {
+		if err := firstError(file); !strings.Contains(fmt.Sprint(err), fix) {
+			t.Errorf("%q: got %v, want %q", file, err, fix)
+		}
+	}
+}
+
 func TestEndlessNestingIsRefusedWithItsLimit(t *testing.T) {
 	brackets := strings.Repeat("[", 1<<20)
 	for _, start := range []string{"", `{"about":`, `{"messages":[`, `{"messages":[{"text":`, `{"text":"a","notes":`, `[{"a":`} {

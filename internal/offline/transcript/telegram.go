@@ -56,7 +56,7 @@ type telegramMessage struct {
 	Photo     scalar          `json:"photo"`
 	File      scalar          `json:"file"`
 	MediaType string          `json:"media_type"`
-	telegramCard
+	telegramExtras
 }
 
 var telegramMedia = map[string]channels.MediaKind{

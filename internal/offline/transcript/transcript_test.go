@@ -130,7 +130,7 @@ func TestBadFilesNameTheLineAndTheCause(t *testing.T) {
 		"text,label\n,yes\n":                              "line 2: the text is empty",
 		"id,text\n1.23457E+17,a\n":                        "line 2: id is \"1.23457E+17\"; the spreadsheet has rounded it",
 		"text,details\na,{oops\n":                         "line 2: the details cell has been changed",
-		"# notes\n{\"text\":\"a\"}":                       "line 1: invalid character '#'",
+		"# notes\n{\"text\":\"a\"}":                       "line 1: it is not valid JSON; JSON has no comments",
 		"hello,yes\n":                                     "a sheet needs a header row",
 		"PK\x03\x04":                                      "save the sheet as CSV",
 		"<!DOCTYPE html>":                                 "choose JSON",

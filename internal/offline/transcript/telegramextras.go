@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// A telegramCard is what a message shows that is neither text nor a file.
-type telegramCard struct {
+// telegramExtras is what a message shows that is neither text nor a file.
+type telegramExtras struct {
 	Location *struct{ Latitude, Longitude float64 } `json:"location_information"`
 	Place    string                                 `json:"place_name"`
 	Address  string                                 `json:"address"`
@@ -24,7 +24,7 @@ type telegramList struct {
 }
 
 // describe gives the words that package botapi has for the same message.
-func (c *telegramCard) describe() string {
+func (c *telegramExtras) describe() string {
 	switch {
 	case c.Location != nil:
 		return strings.TrimSpace(fmt.Sprintf("[location %g, %g] %s %s", c.Location.Latitude, c.Location.Longitude, c.Place, c.Address))
