@@ -2,8 +2,6 @@ package channels
 
 import (
 	"cmp"
-	"slices"
-	"strings"
 	"time"
 )
 
@@ -49,7 +47,7 @@ type Message struct {
 	Media      []Media `json:"media,omitempty"`
 	// Links holds the addresses that Text does not spell out.
 	Links []Link `json:"links,omitempty"`
-	// Embeds holds the words of each card, preview or poll shown under Text.
+	// Embeds holds the words of each embed, link preview or poll shown under Text.
 	Embeds []string `json:"embeds,omitempty"`
 	// Album is shared by messages that were sent as one.
 	Album string `json:"album,omitempty"`
@@ -92,24 +90,6 @@ func (m Message) Quote() *Quote {
 		ID: m.ID, Sender: m.Sender, Text: m.Text, Transcript: m.Transcript, Media: m.Media,
 		Links: m.Links, Embeds: m.Embeds, Forwarded: m.Forwarded, ForwardedFrom: m.ForwardedFrom,
 	}
-}
-
-// Reposts reports whether m is a relay's copy of an earlier message. PluralKit
-// and its like post a person's words again under another name, less the mark
-// before or after them that chose the name, and then delete the original.
-func (m Message) Reposts(original Message) bool {
-	const window = 10 * time.Second
-	if !m.Sender.Relayed || original.Sender.Relayed || original.Sender.Role != Person ||
-		m.Chat.Key() != original.Chat.Key() || m.Time.Sub(original.Time).Abs() > window {
-		return false
-	}
-	sameMedia := slices.EqualFunc(m.Media, original.Media, func(a, b Media) bool { return a.Size == b.Size })
-	before, after, found := strings.Cut(original.Text, m.Text)
-	if !found || !sameMedia || m.Tagged != original.Tagged || len(strings.Fields(before)) > 1 || len(strings.Fields(after)) > 1 {
-		return false
-	}
-	// Someone's "yes" on a bridge is no copy of another's "yes please".
-	return len(m.Media) > 0 || len(m.Text) > len(before)+len(after)
 }
 
 // A Link is an address behind some words or a button.

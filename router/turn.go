@@ -64,7 +64,7 @@ type Message struct {
 	Media         []Media
 	// Links holds the addresses that Text does not spell out.
 	Links []Link
-	// Embeds holds the words of each card, preview or poll shown under Text.
+	// Embeds holds the words of each embed, link preview or poll shown under Text.
 	Embeds  []string
 	ReplyTo *Message
 	// WholeText is set in a ReplyTo whose Text is only the part that the sender picked out.

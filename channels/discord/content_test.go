@@ -18,7 +18,7 @@ var alert = fake.Object{
 	"fields": []fake.Object{{"name": "Host", "value": "db-2"}, {"name": "On call", "value": fake.BotTag}}, "footer": fake.Object{"text": "prod"},
 }
 
-func TestCardsAreReadWhole(t *testing.T) {
+func TestEmbedsAreReadWhole(t *testing.T) {
 	r := newRig(t).start()
 	const alertText = "Monitor\nDisk full\nHost: db-2\nOn call: @asya_bot\nprod\nhttps://example.com/7"
 	type said = fake.Message
@@ -79,7 +79,7 @@ func TestCardsAreReadWhole(t *testing.T) {
 func TestWebhooksCarryBotsAndPeople(t *testing.T) {
 	r := newRig(t).start()
 	const pluralKit = "466378653216014359"
-	replyCard := embeds(fake.Object{"type": "rich", "description": "**[Reply to:](https://discord.com/channels/1/2/3)** hi"})
+	replyEmbed := embeds(fake.Object{"type": "rich", "description": "**[Reply to:](https://discord.com/channels/1/2/3)** hi"})
 	tweet := embeds(fake.Object{"type": "rich", "url": "https://twitter.com/a/status/1", "description": "hi"})
 	for _, tt := range []struct {
 		name, application string
@@ -95,7 +95,7 @@ func TestWebhooksCarryBotsAndPeople(t *testing.T) {
 		{"RecipeBot", "", nil, channels.Bot},
 		{"Talbot", "9", nil, channels.Person},
 		{"Ai Tanaka", "", nil, channels.Person},
-		{"Oleg", "9", replyCard, channels.Person},
+		{"Oleg", "9", replyEmbed, channels.Person},
 		{"Oleg", "9", tweet, channels.Person},
 		{"Kit Bot", pluralKit, nil, channels.Person},
 	} {

@@ -3,12 +3,9 @@ package delivery
 import (
 	"context"
 	"fmt"
-	"strings"
 	"time"
-	"unicode"
 
 	"gatebot/channels"
-	"gatebot/gate"
 	"gatebot/router"
 )
 
@@ -91,26 +88,4 @@ func postFor(m channels.Message, key, text string) channels.Post {
 		post.UserID = m.Sender.ID
 	}
 	return post
-}
-
-// Reply is Tell, in answer to a message.
-func (e Env) Reply(ctx context.Context, to channels.Message, key, text string) {
-	post := postFor(to, key, text)
-	post.ReplyTo = to.ID
-	e.Tell(ctx, post)
-}
-
-// Tell posts gatebot's own words, which are no part of the conversation.
-func (e Env) Tell(ctx context.Context, post channels.Post) {
-	post.Plain = true
-	if _, err := e.Channel.Send(ctx, post); err != nil && ctx.Err() == nil {
-		e.Log.Warn("cannot post a notice", "chat", post.Chat.Key(), "user", post.UserID, "error", err)
-	}
-}
-
-func inLanguageOf(e *gate.Entry, english, russian string) string {
-	if strings.ContainsFunc(e.Message.Words(), func(r rune) bool { return unicode.Is(unicode.Cyrillic, r) }) {
-		return russian
-	}
-	return english
 }

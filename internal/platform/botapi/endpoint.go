@@ -11,6 +11,8 @@ import (
 	"regexp"
 	"strings"
 	"time"
+
+	"gatebot/internal/httpx"
 )
 
 // Platform is Telegram's name in chat ids.
@@ -55,16 +57,8 @@ func (e Endpoint) Scrub(err error) error {
 	if err == nil {
 		return nil
 	}
-	return scrubbed{strings.ReplaceAll(err.Error(), e.Secret(), "***"), err}
+	return httpx.Reword(err, strings.ReplaceAll(err.Error(), e.Secret(), "***"))
 }
-
-type scrubbed struct {
-	text string
-	err  error
-}
-
-func (s scrubbed) Error() string { return s.text }
-func (s scrubbed) Unwrap() error { return s.err }
 
 // NewTransport returns a transport that keeps connections for several chats at
 // once, and notices one that has silently died.

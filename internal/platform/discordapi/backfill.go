@@ -227,7 +227,7 @@ func (c *Client) fetchPage(ctx context.Context, channelID string, after snowflak
 	var messages []json.RawMessage
 	path := fmt.Sprintf("/channels/%s/messages?after=%s&limit=%d", channelID, after, pageSize)
 	p := page{last: after, err: c.call(ctx, request{method: http.MethodGet, path: path, patience: patience}, &messages)}
-	if _, refused := errors.AsType[*apiError](p.err); refused && !temporary(p.err) {
+	if _, refused := errors.AsType[*apiError](p.err); refused && !isTransient(p.err) {
 		// Servers list their hidden channels too.
 		c.log.Debug("may not read a Discord channel's history", "channel", channelID, "error", p.err)
 		p.err = nil

@@ -56,17 +56,17 @@ func IsGIF(text string) bool { return gifLink.MatchString(text) }
 
 func (d *directory) read(b body) words {
 	var w words
-	text, cards := b.Content, b.cards()
+	text, embeds := b.Content, b.embedTexts()
 	if text == "" {
-		// A poll, or a program's cards, are then all that the message says.
-		text, cards = joinLines(cards...), nil
+		// A poll, or a program's embeds, are then all that the message says.
+		text, embeds = joinLines(embeds...), nil
 	}
 	w.text, w.links = d.expand(text, b.Mentions, &w), buttonLinks(b.Components)
 	if IsGIF(w.text) {
 		return words{media: []channels.Media{{Kind: channels.GIF, Name: path.Base(w.text)}}}
 	}
-	for _, card := range cards {
-		w.embeds = append(w.embeds, d.expand(card, b.Mentions, new(words))) // a tag there pings nobody
+	for _, shown := range embeds {
+		w.embeds = append(w.embeds, d.expand(shown, b.Mentions, new(words))) // a tag there pings nobody
 	}
 	for _, a := range b.Attachments {
 		w.media = append(w.media, channels.Media{Kind: a.kind(b.Flags), Ref: a.URL, Name: a.Name, MIME: a.MIME, Size: a.Size})

@@ -97,7 +97,7 @@ func (c *Client) Identify(ctx context.Context) (channels.Identity, error) {
 	var me user
 	r := request{method: http.MethodGet, path: "/users/@me"}
 	err := c.call(ctx, r, &me)
-	for temporary(err) && ctx.Err() == nil {
+	for isTransient(err) && ctx.Err() == nil {
 		c.log.Warn("Discord cannot be reached; still trying", "error", err)
 		r.patience = 10 * time.Minute
 		err = c.call(ctx, r, &me)

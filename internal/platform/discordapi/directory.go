@@ -121,7 +121,7 @@ func (c *Client) lookUp(ctx context.Context, channelID string) {
 	if err != nil {
 		c.log.Warn("could not look up a Discord channel; taking it for no thread", "channel", channelID, "error", err)
 	}
-	if !temporary(err) {
+	if !isTransient(err) {
 		p.ID = channelID
 		c.directory.add("", []place{p}, nil)
 	}

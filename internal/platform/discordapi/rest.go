@@ -46,8 +46,8 @@ func (e *apiError) Error() string {
 	return fmt.Sprintf("HTTP %d: %s (code %d)", e.status, e.message, e.code)
 }
 
-// temporary reports whether the same call may yet succeed.
-func temporary(err error) bool {
+// isTransient reports whether the same call may yet succeed.
+func isTransient(err error) bool {
 	if refusal, ok := errors.AsType[*apiError](err); ok {
 		return refusal.status == http.StatusTooManyRequests || refusal.status >= 500
 	}
@@ -62,7 +62,7 @@ func (c *Client) call(ctx context.Context, r request, result any) error {
 		if err == nil && result != nil && json.Unmarshal(body, result) != nil {
 			return errBadAnswer
 		}
-		if !temporary(err) {
+		if !isTransient(err) {
 			return err
 		}
 		wait := backoff(failures)

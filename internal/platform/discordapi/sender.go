@@ -44,7 +44,7 @@ func (m *message) fromProgram() bool {
 	if m.Application == pluralKit {
 		return false
 	}
-	// People cannot make cards, though a relay makes one to show a reply's target.
-	madeCard := slices.ContainsFunc(m.Embeds, func(e embed) bool { return !e.previews(m.Content) && !e.quotesMessage() })
-	return madeCard || len(m.Components) > 0 || m.crosspost() || programName.MatchString(m.Author.Username)
+	// People cannot make embeds, though a relay makes one to show a reply's target.
+	madeEmbed := slices.ContainsFunc(m.Embeds, func(e embed) bool { return !e.previews(m.Content) && !e.quotesMessage() })
+	return madeEmbed || len(m.Components) > 0 || m.crosspost() || programName.MatchString(m.Author.Username)
 }
