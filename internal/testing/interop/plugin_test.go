@@ -55,8 +55,13 @@ func TestOpenClawPlugin(t *testing.T) {
 	c.lera.say("a fact: when does the pool open?")
 	c.await("the hold", func() bool { return strings.Contains(c.gatebot.Log(), "held for a person") })
 	c.say(c.boris, "lera, it opens at nine", "drop no-reply-needed", "drop picked-up")
-	c.say(c.lera, "a task: find a hotel", "forward needs-reply")
-	c.wantTurn(5, "it opens at nine", "a task: find a hotel")
+	// OpenClaw posts a late answer on IRC through a second connection, and hears it as a person's.
+	c.say(c.lera, "a task: find a hotel", "forward needs-reply", "drop no-reply-needed")
+	c.await("the late answer", func() bool { return c.lera.from("claw_", "PRIVMSG") != nil })
+	if late := c.lera.from("claw_", "PRIVMSG"); len(late) != 1 || !strings.HasPrefix(late[0], answer(5)) {
+		t.Errorf("the late answer is %q", late)
+	}
+	c.wantPrompt(5, "it opens at nine", "a task: find a hotel")
 
 	t.Log("gatebot knows of the answer, so the assistant can be hushed")
 	c.say(c.boris, "claw, be quiet", "drop hush")
@@ -69,7 +74,7 @@ func TestOpenClawPlugin(t *testing.T) {
 	c.lera.say("claw: still there?")
 	c.wantTurn(7, "still there?")
 
-	want := []string{answer(1), answer(3), answer(5), answer(6), answer(7)}
+	want := []string{answer(1), answer(3), answer(6), answer(7)}
 	if got := c.lera.from("claw", "PRIVMSG"); !slices.Equal(got, want) {
 		t.Errorf("the assistant posted %q, want %q", got, want)
 	}
@@ -126,11 +131,16 @@ func (c *pluginChat) say(who *ircClient, text string, want ...string) {
 	}
 }
 
-// wantTurn waits for the model's nth answer to reach the room. It must have had
-// no other call, and the prompt must hold each of texts.
+// wantTurn waits for the model's nth answer to reach the room, and checks its prompt.
 func (c *pluginChat) wantTurn(n int, texts ...string) {
 	c.t.Helper()
 	c.await(answer(n), func() bool { return slices.Contains(c.lera.from("claw", "PRIVMSG"), answer(n)) })
+	c.wantPrompt(n, texts...)
+}
+
+// wantPrompt checks that the model has had n calls, and that the last holds each of texts.
+func (c *pluginChat) wantPrompt(n int, texts ...string) {
+	c.t.Helper()
 	prompts := c.llm.prompts()
 	if len(prompts) != n {
 		c.t.Fatalf("the model has had %d calls, want %d", len(prompts), n)
