@@ -12,6 +12,10 @@ linters:
     - nolintlint
     - revive
     - unconvert
+  settings:
+    misspell:
+      ignore-rules:
+        - noth # the start of the word that declines a guess
   exclusions:
     presets:
       - std-error-handling

@@ -79,13 +79,13 @@ func TestCrashesLoseNothingThatIsHeldOrForAnotherAssistant(t *testing.T) {
 	everywhere(t, func(w *world) {
 		random := rand.New(rand.NewPCG(*seed, 0))
 		w.prepare(`routes.default = "main"`, w.stubModel(), "[gate]\nsettle = \"0s\"\nwait = \"1s\"", "[agents.coder]\nkind = \"proxy\"\nmatch = ['code']")
-		coder := &rig.NewNamedAssistant(w.T, w.Platform, w.gatebot, "coder").Mind
+		coder := &rig.NewNamedAssistant(w.T, w.Platform, w.gatebot, "coder").Responder
 		w.gatebot.Start()
 		w.WaitListening()
 		w.flush()
 
 		// Each asker has a topic of their own, so nobody picks a question up.
-		topics, want := []string{"", w.NewTopic(), w.NewTopic()}, map[*rig.Mind][]string{}
+		topics, want := []string{"", w.NewTopic(), w.NewTopic()}, map[*rig.Responder][]string{}
 		w.crashAmid(random, func(lines int) {
 			for range lines {
 				i, agent, text := random.IntN(len(topics)), w.main, []string{"a fact", rig.Tag}[random.IntN(2)]
@@ -102,7 +102,7 @@ func TestCrashesLoseNothingThatIsHeldOrForAnotherAssistant(t *testing.T) {
 				return !slices.ContainsFunc(ids, func(id string) bool { return !slices.Contains(got, id) })
 			})
 		}
-		for agent, other := range map[*rig.Mind]*rig.Mind{w.main: coder, coder: w.main} {
+		for agent, other := range map[*rig.Responder]*rig.Responder{w.main: coder, coder: w.main} {
 			if i := slices.IndexFunc(idsOf(agent.Wakes()), func(id string) bool { return slices.Contains(want[other], id) }); i >= 0 {
 				w.Errorf("message %s woke both agents", idsOf(agent.Wakes())[i])
 			}

@@ -21,10 +21,10 @@ func timeQuietChat(b *testing.B, platform rig.Platform, way string) {
 	model, agent := rig.NewModel(b), rig.NewAgent(b)
 	model.Delay.Store(int64(500 * time.Millisecond))
 	config := `allow = ["*"]` + "\n" + `gate.settle = "0s"` + model.Config("30s") + platform.Config()
-	gatebot, main := rig.New(b, config+agent.Config("main")), &agent.Mind
+	gatebot, main := rig.New(b, config+agent.Config("main")), &agent.Responder
 	if way == "proxy" {
 		gatebot.Configure(config + rig.ProxyConfig)
-		main = &rig.NewAssistant(b, platform, gatebot).Mind
+		main = &rig.NewAssistant(b, platform, gatebot).Responder
 	}
 	woken := make(chan time.Time, 1)
 	main.Answer(func(rig.Wake) string {

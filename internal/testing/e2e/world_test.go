@@ -28,7 +28,7 @@ type world struct {
 	proxied bool
 
 	gatebot *rig.Gatebot
-	main    *rig.Mind
+	main    *rig.Responder
 	// agent is main, if that is bridged.
 	agent *rig.Agent
 }
@@ -70,11 +70,11 @@ func (w *world) start(config ...string) {
 func (w *world) prepare(config ...string) {
 	if !w.proxied {
 		w.agent = rig.NewAgent(w.T)
-		w.main = &w.agent.Mind
+		w.main = &w.agent.Responder
 	}
 	w.gatebot = rig.New(w.T, w.config(config...))
 	if w.proxied {
-		w.main = &rig.NewAssistant(w.T, w.Platform, w.gatebot).Mind
+		w.main = &rig.NewAssistant(w.T, w.Platform, w.gatebot).Responder
 	}
 }
 

@@ -16,7 +16,7 @@ const Key = "sk-test-never-logged"
 
 // An Agent is an HTTP agent of either kind.
 type Agent struct {
-	Mind
+	Responder
 	URL string
 	// Status, if set, is the error that it answers with.
 	Status atomic.Int32
@@ -24,7 +24,7 @@ type Agent struct {
 
 // NewAgent starts an agent.
 func NewAgent(t testing.TB) *Agent {
-	a := &Agent{Mind: Mind{t: t}}
+	a := &Agent{Responder: Responder{t: t}}
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /hook", a.webhook)
 	mux.HandleFunc("POST /v1/chat/completions", a.completion)

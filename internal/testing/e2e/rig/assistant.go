@@ -18,7 +18,7 @@ const ProxyConfig = "\n[agents.main]\nkind = \"proxy\"\n"
 // wakes for a tag, a reply to itself or a private message, one at a time, and
 // keeps the rest as context. It reconnects for as long as the test runs.
 type Assistant struct {
-	Mind
+	Responder
 
 	ctx     context.Context
 	running sync.WaitGroup
@@ -33,7 +33,7 @@ func NewAssistant(t testing.TB, p Platform, g *Gatebot) *Assistant {
 // NewNamedAssistant starts the proxied agent of that name.
 func NewNamedAssistant(t testing.TB, p Platform, g *Gatebot, name string) *Assistant {
 	ctx, stop := context.WithCancel(context.Background())
-	a := &Assistant{Mind: Mind{t: t}, ctx: ctx}
+	a := &Assistant{Responder: Responder{t: t}, ctx: ctx}
 	t.Cleanup(func() {
 		stop()
 		a.running.Wait()

@@ -45,9 +45,9 @@ func (w Wake) Text() string {
 	return strings.Join(lines, "\n")
 }
 
-// A Mind is what a bridged Agent and a proxied Assistant have in common: it
+// A Responder is what a bridged Agent and a proxied Assistant have in common: it
 // notes each Wake and answers it.
-type Mind struct {
+type Responder struct {
 	t testing.TB
 
 	mu     sync.Mutex
@@ -57,40 +57,40 @@ type Mind struct {
 }
 
 // Answer sets what it says from now on. At first that is "Done.".
-func (m *Mind) Answer(f func(Wake) string) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.answer = f
+func (r *Responder) Answer(f func(Wake) string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.answer = f
 }
 
 // Hold keeps it from answering until release is called.
-func (m *Mind) Hold() (release func()) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
+func (r *Responder) Hold() (release func()) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	held := make(chan struct{})
-	m.held = held
+	r.held = held
 	return func() { close(held) }
 }
 
 // Wakes lists its wakes so far.
-func (m *Mind) Wakes() []Wake {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	return slices.Clone(m.wakes)
+func (r *Responder) Wakes() []Wake {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Clone(r.wakes)
 }
 
 // WaitWakes waits for n wakes in all, and lists them.
-func (m *Mind) WaitWakes(n int) []Wake {
-	m.t.Helper()
-	Until(m.t, fmt.Sprint(n, " wakes"), func() bool { return len(m.Wakes()) >= n })
-	return m.Wakes()
+func (r *Responder) WaitWakes(n int) []Wake {
+	r.t.Helper()
+	Until(r.t, fmt.Sprint(n, " wakes"), func() bool { return len(r.Wakes()) >= n })
+	return r.Wakes()
 }
 
-func (m *Mind) think(ctx context.Context, w Wake) string {
-	m.mu.Lock()
-	m.wakes = append(m.wakes, w)
-	answer, held := m.answer, m.held
-	m.mu.Unlock()
+func (r *Responder) think(ctx context.Context, w Wake) string {
+	r.mu.Lock()
+	r.wakes = append(r.wakes, w)
+	answer, held := r.answer, r.held
+	r.mu.Unlock()
 	if held != nil {
 		select {
 		case <-held:
