@@ -104,7 +104,7 @@ func (m mention) addressInside() Address {
 	case isPredicate(m.after), previous.is(preposition | takesPerson | determiner | auxiliary), previous.is(wh) && !previous.russian(),
 		previous.text == "or" || previous.text == "или":
 		return SpokenOf
-	case isRequest(m.after) && !(previous.is(subordinator) && previous.russian()):
+	case isRequest(m.after) && (!previous.is(subordinator) || !previous.russian()):
 		return Addressed
 	case previous.is(subordinator | wh | thing), !previous.russian() && (previous.is(verb|imperative|finite) || tail[0].is(particle)):
 		return SpokenOf

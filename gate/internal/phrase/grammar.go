@@ -43,7 +43,7 @@ func isPredicate(ws words) bool {
 	case first.is(auxiliary) && !slices.Contains([]string{"do", "dont", "have", "are", "were", "am"}, first.text):
 		return isStatement(first, rest[1:], asks)
 	case first.is(finite): // but "got any ideas", with no "have you"
-		return second.text != "any" && !(asks && first.text == "got")
+		return second.text != "any" && (!asks || first.text != "got")
 	case first.text == "and":
 		return second.is(subject|object|determiner|kin) && !asks
 	case first.is(notVerb | grammar&^preposition | imperative):

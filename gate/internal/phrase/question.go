@@ -30,7 +30,7 @@ func LeavesOpen(post string) Question {
 		ws = ws[:len(ws)-len(question)]
 		choice := slices.ContainsFunc(question, func(w word) bool { return w.text == "or" || w.text == "или" })
 		switch question = question.skip(opener); {
-		case closing.matches(question) && !(choice && !closing.matches(question.firstClause())):
+		case closing.matches(question) && (!choice || closing.matches(question.firstClause())):
 			// The sentence before it may be a real question.
 		case !choice && (offer.matches(question) || question.at(0).is(infinitive)):
 			return Offer
