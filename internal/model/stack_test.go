@@ -21,7 +21,7 @@ func TestStackWeighsTheEncoderAndTheWording(t *testing.T) {
 		p := pReply(t, withOpinion(opinion), text)
 		return p / (1 - p)
 	}
-	for _, text := range []string{"how long do I boil an egg?", "¿cuánto tarda un huevo duro?", "鸡蛋要煮多久"} {
+	for _, text := range []string{"how long do I boil an egg?", "¿qué es un huevo poché?", "鸡蛋要煮多久"} {
 		if no, yes := odds(-5, text), odds(5, text); yes < factor*no {
 			t.Errorf("%q: the encoder moves the odds from %.2f to %.2f", text, no, yes)
 		}

@@ -25,13 +25,19 @@ const (
 	exampleHandicap = 0.25
 	// sharpness turns similarities into probabilities.
 	sharpness = 16
+
+	// The model learned what a general assistant is asked. "Is staging up?" is for
+	// people then, but not beside an agent for servers. So a message that fits a
+	// subject with at least this probability has ten times the odds of a request.
+	plainSubject     = 0.9
+	plainSubjectGain = math.Ln10
 )
 
 // maxCached bounds the embeddings kept, at about 27 MB.
 const maxCached = 8000
 
 // A SubjectPicker answers decision.SubjectQuestion by comparing the message with
-// each option's description and examples. It leaves other questions to a model.
+// each option's description and examples. A model answers the other questions.
 type SubjectPicker struct {
 	model    *Model
 	embedder Embedder
@@ -66,22 +72,31 @@ func (p *SubjectPicker) Decide(ctx context.Context, req decision.Request) (decis
 		return p.model.Decide(ctx, req)
 	}
 	question := req.Questions[at]
-	req.Questions = withoutSubject(req.Questions)
-	result, err := p.model.Decide(ctx, req)
-	if err != nil {
+	if err := SupportsWithSubject(req.Questions); err != nil {
 		return decision.Result{}, err
 	}
 	s, err := scene.From(req.State)
 	if err != nil {
 		return decision.Result{}, unsupported(err.Error())
 	}
+	in, err := p.model.read(ctx, s)
+	if err != nil {
+		return decision.Result{}, err
+	}
 	if respelt, foreign := p.model.weights.Languages.Read(s); !foreign {
 		s = respelt
 	}
-	if result.Answers[question.ID], err = p.pick(ctx, s, question.Options); err != nil {
+	picked, err := p.pick(ctx, s, question.Options)
+	if err != nil {
 		return decision.Result{}, err
 	}
-	return result, nil
+	z := p.model.weights.score(&in)
+	if slices.Max(picked.Probabilities[:len(question.Options)-1]) >= plainSubject {
+		z[needsReply] += plainSubjectGain
+	}
+	answers := answer(withoutSubject(req.Questions), z)
+	answers[question.ID] = picked
+	return decision.Result{Model: req.Model, Answers: answers}, nil
 }
 
 func (p *SubjectPicker) pick(ctx context.Context, s *scene.Scene, options []decision.Option) (decision.Answer, error) {

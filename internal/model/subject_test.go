@@ -49,6 +49,17 @@ func TestSubjectIsPickedByDescriptionOrExamples(t *testing.T) {
 	}
 }
 
+func TestAMessagePlainlyOnASubjectIsLikelierARequest(t *testing.T) {
+	m := withOpinion(-3)
+	for text, want := range map[string]bool{"the tests are red": true, "the football is on": false} {
+		result, err := askSubject(t.Context(), NewSubjectPicker(m, new(wordCounter)), text, homeAgent, codeAgent)
+		alone := pReply(t, m, &scene.Scene{Message: scene.Turn{Text: text}, Assistant: []string{"Jarvis"}})
+		if got := result.Answers["reply"].ProbabilityTrue; err != nil || got < alone || (got > alone) != want {
+			t.Errorf("%q: got %v, %v, and %v with no subjects", text, got, err, alone)
+		}
+	}
+}
+
 func TestOneExampleDecidesItsOwnText(t *testing.T) {
 	p := NewSubjectPicker(withOpinion(0), new(wordCounter))
 	corrected := decision.Option{Label: "code", Description: decision.Subject{Examples: append(slices.Repeat([]string{"bug"}, 30), "test the light")}}
