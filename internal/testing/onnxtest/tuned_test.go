@@ -19,7 +19,7 @@ func TestTunedModelDecidesInNineLanguages(t *testing.T) {
 	for request, chatter := range map[string]string{
 		"how many calories are in a kiwi?":   "running late, start without me",
 		"сколько калорий в киви?":            "опаздываю, начинайте без меня",
-		"¿cuántas calorías tiene un kiwi?":   "llego tarde, empezad sin mí",
+		"¿qué vitaminas tiene un kiwi?":      "llego tarde, empezad sin mí",
 		"wie viele Kalorien hat eine Kiwi?":  "komme später, fangt ohne mich an",
 		"combien de calories dans un kiwi ?": "je suis en retard, commencez sans moi",
 		"quantas calorias tem um kiwi?":      "estou atrasado, comecem sem mim",
