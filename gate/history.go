@@ -39,7 +39,10 @@ func (h History) Add(e *Entry) History {
 			h = slices.Delete(h, i, i+1)
 		case i >= 0:
 			corrected := *h[i]
-			corrected.Message.Text = m.Text
+			corrected.Message.Text, corrected.Message.Links, corrected.Message.Embeds = m.Text, m.Links, m.Embeds
+			if len(m.Media) > 0 { // a transcript's edit need not repeat them
+				corrected.Message.Media = m.Media
+			}
 			h[i] = &corrected
 			return h
 		case !e.Verdict.Passed():

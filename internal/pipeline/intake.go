@@ -107,7 +107,7 @@ func (pl *platform) take(r *store.Record) {
 	case event.Move == nil:
 		r.Agent = pl.assistantFor(event.Chat, event.About)
 	}
-	if event.Message == nil && len(pl.queues) == 0 {
+	if event.Message == nil && event.Updated == nil && len(pl.queues) == 0 {
 		r.State = store.Done // only a proxied assistant has a use for it
 	}
 	pl.record(r)
@@ -153,7 +153,7 @@ func (pl *platform) Said(agent string, m channels.Message) {
 		pl.record(r)
 		return
 	}
-	pl.env.Store.SaveText(m) // an answer that streams is edited too often for each edit to be an event
+	pl.env.Store.SaveContent(m) // an answer that streams is edited too often for each edit to be an event
 	r.Arrived = time.Now()
 	pl.enqueue(r)
 }

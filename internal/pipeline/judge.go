@@ -26,6 +26,7 @@ func (c *conversation) handle(ctx context.Context, records []*store.Record) {
 		pl.env.Histories.Add(first)
 		c.hold(first)
 	case first.Event.Message == nil:
+		c.update(first.Event)
 		pl.dispatch(records, nil)
 	default:
 		if records = pl.unerased(records); len(records) > 0 {

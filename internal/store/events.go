@@ -104,10 +104,11 @@ func (s *Store) SaveTranscript(seq int64, transcript string) {
 	s.queue(write{"UPDATE events SET message = json_set(message, '$.transcript', ?) WHERE seq = ?", []any{transcript, seq}})
 }
 
-// SaveText replaces a message's text.
-func (s *Store) SaveText(m channels.Message) {
-	s.queue(write{"UPDATE events SET message = json_set(message, '$.text', ?) WHERE key = ? AND platform = ?",
-		[]any{m.Text, MessageKey(m.Chat, m.ID), m.Chat.Platform}})
+// SaveContent replaces a message's text, links, embeds and media.
+func (s *Store) SaveContent(m channels.Message) {
+	content := map[string]any{"text": m.Text, "links": m.Links, "embeds": m.Embeds, "media": m.Media}
+	s.queue(write{"UPDATE events SET message = json_patch(message, ?) WHERE key = ? AND platform = ? AND kind != ?",
+		[]any{toJSON(content), MessageKey(m.Chat, m.ID), m.Chat.Platform, KindDeleted}})
 }
 
 // LastMessage returns the last message of a conversation, or nil.
