@@ -145,6 +145,7 @@ func (pl *platform) Said(agent string, m channels.Message) {
 	if !pl.Policy(m.Chat).Allowed {
 		return
 	}
+	pl.await() // for the identity
 	m.Sender = channels.Sender{ID: pl.identity.ID, Name: pl.identity.Name, Handle: pl.identity.Handle, Role: channels.Assistant}
 	event := channels.Event{Key: store.MessageKey(m.Chat, m.ID), Kind: "said", Chat: m.Chat, UserID: m.Sender.ID, Message: &m}
 	r := &store.Record{Platform: pl.name, Conversation: pl.conversationOf(event), Event: event, Verdict: gate.Verdict{Agent: agent}}

@@ -57,8 +57,10 @@ func TestAnEditedMessageIsOneRowWithOneLabel(t *testing.T) {
 func TestSearchTakesWordsAsPeopleTypeThem(t *testing.T) {
 	s := newSite(t)
 	sought := s.add(family, "What’s the time to roast a chicken — «в духовке» at the café?", scored(0))
-	for range 5200 {
-		s.add(family, "filler", scored(0))
+	for i := range 5200 {
+		if s.add(family, "filler", scored(0)); i%200 == 0 {
+			check(t, s.db.Sync(t.Context())) // one commit of all could pass for a hanging disk
+		}
 	}
 	for search, want := range map[string]int{"what's": 1, "whats": 1, "chicken  ROAST": 1, `"в духовке" - cafe`: 1, "lera roast": 1, "roast duck": 0} {
 		if got := s.messages("q=" + url.QueryEscape(search)); len(got) != want {
