@@ -114,7 +114,7 @@ func TestTheChatSettlesTheLanguageOfAShortMessage(t *testing.T) {
 
 func TestOtherLanguagesGetNoDecision(t *testing.T) {
 	for _, text := range []string{
-		"明天北京天气怎么样", "你好", "ما هي عاصمة فرنسا؟", "מה השעה בלונדון", "내일 날씨 어때", "Τι ώρα είναι;", "कल मौसम कैसा रहेगा", "พรุ่งนี้ฝนตกไหม",
+		"明天北京天气怎么样", "你好", "明天3点提醒我开会", "100ドルは何円", "ما هي عاصمة فرنسا؟", "מה השעה בלונדון", "내일 날씨 어때", "Τι ώρα είναι;", "कल मौसम कैसा रहेगा", "พรุ่งนี้ฝนตกไหม",
 		"¿Cuál es la capital de Perú?", "wie wird das Wetter morgen in Berlin", "quelle heure est-il à Tokyo", "quanto custa um bilhete para Lisboa",
 		"яка завтра погода в Києві?", "jaka będzie jutro pogoda", "yarın hava nasıl olacak",
 		"che ore sono", "dove sei", "is de bakker open", "hoe heet die film", "де ти", "дощ буде?",

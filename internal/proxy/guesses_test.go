@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -33,8 +34,9 @@ type room struct {
 	// last is the id that the assistant has for its latest post.
 	last string
 
-	mu      sync.Mutex
-	outages int
+	outages atomic.Int32
+
+	mu sync.Mutex
 	// seen is all that the chat has been shown.
 	seen []string
 }
@@ -56,8 +58,8 @@ func (*room) MakeID(guessID string, n int) string          { return fmt.Sprint("
 func (*room) IsMadeUp(id string) (guessID string, ok bool) { return "", strings.HasPrefix(id, "held") }
 
 func (r *room) Send(_ context.Context, d proxy.Draft) (string, error) {
-	if r.outages > 0 {
-		r.outages--
+	if r.outages.Load() > 0 {
+		r.outages.Add(-1)
 		return "", errors.New("unreachable")
 	}
 	m := channels.Message{Chat: d.Chat, ID: r.show(r.Text(d.Fields))}
@@ -112,7 +114,7 @@ func (r *room) play(t *testing.T, step string) {
 		time.Sleep(d)
 		synctest.Wait()
 	case "outage":
-		r.outages++
+		r.outages.Add(1)
 	case "stop":
 		r.guesses.Close()
 	case "restart":

@@ -103,9 +103,13 @@ func (r *reader) plainWords(text string) []word {
 	return plain
 }
 
-// isSpelt also takes "4to" and "ho4e6", whose digits stand for Russian letters.
+// isSpelt also takes "4to" and "ho4e6", whose digits stand for Russian letters,
+// and a sentence with a number in a script that has no spaces.
 func isSpelt(w word) bool {
-	return w.kind == letters || w.kind == mixed && len(w.text) > 2 && !strings.ContainsAny(w.text, "01235789_")
+	if w.kind != mixed {
+		return w.kind == letters
+	}
+	return len(w.text) > 2 && !strings.ContainsAny(w.text, "01235789_") || strings.ContainsFunc(w.text, inOtherScript)
 }
 
 // mostlyInOtherScript counts letters against words, as some scripts have no spaces.
