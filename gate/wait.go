@@ -97,8 +97,12 @@ func (q heldQuestion) isWithdrawnBy(m channels.Message) bool {
 		return false
 	}
 	// Thanks show that an answer came, even one that the rules did not see.
-	helped := slices.ContainsFunc(q.since, func(e *Entry) bool { return !phrase.IsNoHelp(e.Message.Words()) })
+	helped := slices.ContainsFunc(q.since, func(e *Entry) bool { return q.mayBeHelpedBy(e.Message.Words()) })
 	return phrase.Withdraws(m.Words()) || helped && phrase.Thanks(m.Words())
+}
+
+func (q heldQuestion) mayBeHelpedBy(text string) bool {
+	return !phrase.IsNoHelp(text) && !phrase.Sidesteps(q.text(), text)
 }
 
 // maxTalkBetween is how many other messages may come before a plain answer.
@@ -108,7 +112,7 @@ func (q heldQuestion) isAnsweredBy(e *Entry) bool {
 	m, text := e.Message, e.Message.Words()
 	// A photo or a voice note sent to the asker is help, and a sticker is not.
 	attaches := slices.ContainsFunc(m.Media, func(m channels.Media) bool { return m.Kind != channels.Sticker && m.Kind != channels.GIF })
-	helps := attaches || !phrase.IsNoHelp(text)
+	helps := attaches || q.mayBeHelpedBy(text)
 	switch {
 	case !m.Edited.IsZero():
 		return false

@@ -79,7 +79,7 @@ func (m mention) addressSetOff() Address {
 	rest := m.after[len(aside):]
 	switch {
 	case m.name.pause != comma:
-	case aside.only(adverb) && len(rest) > 0 && !rest.asks() && isPredicate(rest): // "Марвин, кстати, говорит …"
+	case aside.only(adverb|preposition) && len(rest) > 0 && !rest.asks() && isPredicate(rest): // "Марвин, кстати, говорит …"
 		return SpokenOf
 	case len(lead) == 0 && !opens(m.before) && m.after.at(0).is(finite) && !m.after.asks(): // "our bot, Marvin, says …"
 		return Unclear

@@ -89,17 +89,24 @@ func isStatement(aux word, rest words, asks bool) bool {
 	return !rest[1:].has(finite) // "has a point", but "has the match started"
 }
 
+var describes = newPattern("describes", `^%s(?: |$)`)
+
 // isRussianPredicate looks for a verb in the third person whose subject is the
 // name. It is not in "сломался кран что делать", nor in "принтер не печатает".
 func isRussianPredicate(ws words) bool {
 	clause := ws.firstClause()
 	plain := !ws.asks() && !ws.has(request|youVerb|please) && !asksHow(ws)
+	if describes.matches(clause) && !ws.asks() && !ws.has(request|please) {
+		return true
+	}
 	adjacent := true // no word so far could be the subject
 	for i, w := range clause {
 		previous, next := clause.at(i-1), clause.at(i+1)
 		switch {
 		case w.text == "как" && slices.Contains([]string{"всегда", "обычно", "будто"}, next.text):
 			return plain
+		case w.is(kin) && w.endsIn("е"): // "маме" is whom it was done for
+			continue
 		case w.is(wh):
 			return next.is(behaves) && len(clause) == i+2 && next.text != "значит"
 		case w.is(you) && !w.is(object), w.is(youVerb | imperative | subject | need | please | kin), previous.text == "у" && w.text == "меня":

@@ -49,6 +49,7 @@ const (
 	machine
 	ordinary
 	hedge
+	feeling
 	quantity
 	common
 
@@ -71,7 +72,7 @@ var classNames = map[string]class{
 	"wh": wh, "be": be, "have": have, "do": do, "modal": modal, "negated": negated, "adverb": adverb, "remark": remark,
 	"request": request, "chore": chore, "remedy": remedy, "takesPerson": takesPerson, "verb": verb, "finite": finite, "behaves": behaves,
 	"notVerb": notVerb, "opinion": opinion, "need": need, "kin": kin, "machine": machine, "ordinary": ordinary,
-	"hedge": hedge, "quantity": quantity, "common": common,
+	"hedge": hedge, "feeling": feeling, "quantity": quantity, "common": common,
 }
 
 var (

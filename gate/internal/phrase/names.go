@@ -57,7 +57,7 @@ func formOf(w word, name string) form {
 		return callingForm
 	case !strings.HasPrefix(w.text, string(first)) || w.is(grammar):
 		return otherWord
-	case w.text == name+"s":
+	case w.text == name+"s", w.text == name+"-то":
 		return declinedForm
 	case len(w.text) > len(name) && squeeze(w.text) == squeeze(name):
 		return callingForm

@@ -143,6 +143,7 @@ func FuzzAnyText(f *testing.F) {
 		LeavesOpen(text)
 		TakesUp(name, text)
 		Answers(name, text, true)
+		Sidesteps(name, text)
 		Withdraws(text)
 	})
 }
