@@ -32,7 +32,7 @@ func TestRulesOnHeldOutChats(t *testing.T) {
 		{"names-*", "", "about-", "passed", passes, 0, 0.2},
 		{"hush-*", "", "hush-", "caught", hushes, 0.8, 1},
 		{"hush-*", "", "alike-", "taken for a hush", hushes, 0, 0.03},
-		{"wait", holdAll, "picked-", "given way to", pickedUp, 0.55, 1}, // short of the aim, 0.7
+		{"wait", holdAll, "picked-", "given way to", pickedUp, 0.7, 1},
 		{"wait", holdAll, "open-", "lost", pickedUp, 0, 0.1},
 	} {
 		var all measure.Share
