@@ -8,6 +8,7 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
+	"runtime/debug"
 	"sync"
 	"time"
 
@@ -79,6 +80,7 @@ func Run(ctx context.Context, cfg *config.Config, reloader Reloader, log *slog.L
 	d.mountProxies()
 	d.mountAPI()
 	defer d.mountCommands()()
+	debug.FreeOSMemory() // reading a model takes three times what it keeps
 	server := d.serve(listener)
 	d.announce(d.pipeline.Settings().Config)
 	d.announceOverrides()

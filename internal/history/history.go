@@ -199,7 +199,7 @@ func (c *Cache) weigh(conv *conversation) {
 	was := conv.bytes
 	conv.bytes = entryBytes
 	for _, e := range conv.entries {
-		m := e.Message
+		m := &e.Message
 		text := len(m.Text) + len(m.Transcript)
 		for _, embed := range m.Embeds {
 			text += len(embed)

@@ -26,9 +26,9 @@ func IsLocal(rawURL string) bool {
 	return strings.EqualFold(strings.TrimSuffix(u.Hostname(), "."), "localhost")
 }
 
-// maxIdle is how many unused connections a client keeps. Each holds a file, and
-// some systems allow a process only 256.
-const maxIdle = 16
+// maxIdle is how many unused connections a client keeps. That is one for each of
+// an agent's running turns, and fits the 256 files that some systems allow a process.
+const maxIdle = 64
 
 // NewClient returns a client for calls to rawURL, with a connection pool of its
 // own and no timeout but the request's. It follows no redirect, which would

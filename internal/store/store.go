@@ -66,7 +66,7 @@ func (s *Store) connect(ctx context.Context) error {
 	if err == nil {
 		s.writer.Store(writer)
 		s.db.Store(connect(s.path, readers, url.Values{"_pragma": {"cache_size(-1000)"}}))
-		s.Spare.db.Store(connect(s.path, readers, url.Values{"mode": {"ro"}}))
+		s.Spare.db.Store(connect(s.path, readers, url.Values{"mode": {"ro"}, "_pragma": {"cache_size(-500)"}}))
 	}
 	return err
 }

@@ -74,7 +74,7 @@ func New(token, apiURL string, log *slog.Logger) (*Client, error) {
 		return nil, fmt.Errorf("discord: %w", err)
 	}
 	transport := http.DefaultTransport.(*http.Transport).Clone()
-	transport.MaxIdleConnsPerHost = 16
+	transport.MaxIdleConnsPerHost = 64
 	transport.ResponseHeaderTimeout = time.Minute
 	rest.Client.Transport = transport
 	// Its own retries ignore the context, and its log goes past ours.

@@ -91,6 +91,10 @@ func TestTelegramProxyQueueShedsChatterFirst(t *testing.T) {
 		last = tg.Push("poll", map[string]int{"id": i})
 	}
 	tg.WaitConfirmed()
+	rig.Until(t, "every update to be queued", func() bool {
+		_, metrics := w.gatebot.Get("/metrics")
+		return strings.Contains(metrics, `gatebot_queue_depth{queue="bridge"} 0`)
+	})
 	w.wantLoggedOnce("queue is full")
 	_, info := assistant.call("getWebhookInfo", `{}`)
 	wantEqual(t, "a full queue", strings.Contains(info, fmt.Sprint(`"pending_update_count":`, limit)), true)
