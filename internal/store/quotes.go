@@ -20,13 +20,10 @@ var (
 // that fit: the record itself if there are none, and otherwise a copy.
 func (r *Record) WithoutQuotes(fits func(*channels.Quote) bool) *Record {
 	m := r.Event.Message
-	if m == nil || m.ReplyTo == nil && m.ThreadStart == nil {
+	if m == nil || (m.ReplyTo == nil || !fits(m.ReplyTo)) && (m.ThreadStart == nil || !fits(m.ThreadStart)) {
 		return r
 	}
 	left, stripped := *r, withoutQuotes(*m, fits)
-	if stripped.ReplyTo == m.ReplyTo && stripped.ThreadStart == m.ThreadStart {
-		return r
-	}
 	left.Event.Message, left.Event.Raw = &stripped, rawWithoutQuotes(r.Event.Raw)
 	return &left
 }

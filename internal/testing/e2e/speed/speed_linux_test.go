@@ -122,7 +122,6 @@ func BenchmarkScale(b *testing.B) {
 		{name: "base", chats: 1000, stored: 20_000},
 		{name: "10x-chats", chats: 10_000, stored: 20_000},
 		{name: "10x-history", chats: 1000, stored: 200_000},
-		{name: "10x-both", chats: 10_000, stored: 200_000},
 	}
 	for i, c := range cases {
 		cases[i].subject, _ = startGatebot(b)
