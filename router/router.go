@@ -41,7 +41,7 @@ func (r *Router) Answer(ctx context.Context, t Turn) (answer string, err error) 
 // server has taken for text.
 var toolCall = regexp.MustCompile(`(?s)^(<tool_call>.*</tool_call>|\[TOOL_CALLS\].*|<\|python_tag\|>.*)$`)
 
-// read leaves of an answer what is meant for the chat.
+// read returns the part of an answer that is meant for the chat.
 func read(answer string) (string, error) {
 	answer, err := reasoning.Strip(strings.ToValidUTF8(answer, "\uFFFD"))
 	switch answer = trim(answer); {

@@ -21,7 +21,7 @@ var (
 	// onlyMarkers allows a code fence, and a label such as "Answer:" or {"action":.
 	onlyMarkers = regexp.MustCompile(`^(?:` + "```\\w*\\n" + `)?(?:` + dressing + `\pL+["*]*:[ "*<[\x60]*` + markers + `|(?:` +
 		dressing + `(?:` + markers + `|` + plainMarkers + `))+)` + dressing + `$`)
-	// marker takes in the quotes or backticks of one that has a line to itself.
+	// marker matches one marker, with its quotes or backticks if it has a line to itself.
 	marker = regexp.MustCompile("(?m)^[`\"«“]\\[?" + markers + "\\]?[`\"»”]\\.?$" + `|[*_(\[<]*(?:` + markers + `|^NO REPLY$)[*_)\]>]*`)
 
 	markerParts = []string{"_REPLY", "NO REPLY", "NOTHING", "HEARTBEAT", "_SKIP", "[SILENT]"}

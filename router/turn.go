@@ -9,8 +9,9 @@ import (
 
 // An Agent answers turns.
 type Agent interface {
-	// Answer returns Markdown, or "" to post nothing. It makes one attempt. Its
-	// error holds no chat text and no secret.
+	// Answer returns Markdown, or "" to post nothing. It does not wait out a
+	// failure, though it may ask again with less history if the request is too
+	// long. Its error holds no chat text and no secret.
 	Answer(ctx context.Context, t Turn) (string, error)
 }
 

@@ -23,8 +23,8 @@ func defuse(text string, entities []models.MessageEntity) []models.MessageEntity
 	return all[:min(len(all), maxEntities)]
 }
 
-// rank returns the entities that a message needs, which are its links and the
-// shields of its handles, and then the styles, which it can do without.
+// rank sorts entities into those that a message needs and the styles that it can
+// do without. It needs its links, and a shield around each handle: code or a link.
 func rank(text string, entities []models.MessageEntity) (needed, styles []models.MessageEntity) {
 	var shields []models.MessageEntity
 	if strings.Contains(text, "@") {

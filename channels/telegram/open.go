@@ -52,8 +52,8 @@ func (c *Channel) openSaved(ctx context.Context, name string) (io.ReadCloser, er
 	return body, nil
 }
 
-// mayRead keeps a server on another machine to the bot's folder, which is named
-// for the token. It could otherwise have any file of ours sent to an agent.
+// mayRead lets a server on another machine name only files in the bot's folder,
+// which is named for the token. It could otherwise have any file of ours sent to an agent.
 func (c *Channel) mayRead(name string) bool {
 	info, err := os.Stat(name)
 	inFolder := strings.Contains(path.Clean(name), c.api.Secret()+"/")

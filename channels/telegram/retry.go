@@ -15,7 +15,7 @@ func isTransient(err error) bool {
 	return flood || errors.Is(err, errOutage)
 }
 
-// backoff is the pause before the last attempt.
+// backoff holds the length of the previous pause.
 type backoff time.Duration
 
 // sleep waits as long as err asks, or else twice as long as last time.

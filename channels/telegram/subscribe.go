@@ -32,7 +32,7 @@ func (c *Channel) subscription(ctx context.Context, interrupt context.CancelFunc
 	if kinds != nil {
 		return kinds, nil
 	}
-	last, err := c.bot.GetWebhookInfo(ctx) // which tells of polling too
+	last, err := c.bot.GetWebhookInfo(ctx) // it reports a poller's allowed_updates too
 	if err != nil {
 		return nil, err
 	}

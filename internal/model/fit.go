@@ -10,7 +10,7 @@ import (
 	"gatebot/internal/model/scene"
 )
 
-// A sample is an example with its features drawn.
+// A sample is an example with its features computed.
 type sample struct {
 	*Example
 	input

@@ -25,7 +25,8 @@ type Embedder interface {
 	Embed(ctx context.Context, text string) ([]float32, error)
 }
 
-// These are written by `go run ./internal/model/rebuild`.
+// `go run ./internal/model/rebuild` writes builtin.model. It does not write
+// multilingual-minilm.model, which is kept as it was trained.
 var (
 	//go:embed weights/builtin.model
 	builtinFile []byte
@@ -48,14 +49,14 @@ func shipped(file []byte) func() *Model {
 // Builtin returns the model that needs nothing but the binary.
 func Builtin() *Model { return builtin() }
 
-// ForEncoder returns the shipped model that reads a sentence encoder. It
-// decides only once it has been given one through With.
+// ForEncoder returns the shipped model that reads the encoder multilingual-minilm.
+// It decides only once it has been given that through With.
 func ForEncoder() *Model { return head() }
 
 // Encoder returns the id of the encoder that the model needs, or "".
 func (m *Model) Encoder() string { return m.weights.Encoder }
 
-// With returns the model, reading e.
+// With returns a copy of the model that uses e as its encoder.
 func (m *Model) With(e Embedder) *Model { return &Model{m.weights, e} }
 
 // Thresholds returns the thresholds that the model was trained for.
@@ -74,7 +75,7 @@ func Supports(questions []decision.Question) error {
 	return nil
 }
 
-// isSame compares q with r, whose entries are all strings and so never panic ==.
+// isSame compares q with r. == cannot panic here, as all of r's entries are strings.
 func isSame(q, r decision.Question) bool {
 	return q.ID == r.ID && q.Type == r.Type && q.Instructions == r.Instructions && slices.Equal(q.Options, r.Options)
 }

@@ -80,7 +80,7 @@ func (s *stack) valid() bool {
 
 var errUnknownScript = unsupported("this model reads only Latin, Cyrillic and Chinese writing")
 
-// readTuned is read for a model with a stack.
+// readTuned does the work of Model.read for a model with a stack.
 func (m *Model) readTuned(ctx context.Context, s *scene.Scene) (input, error) {
 	if inUnknownScript(s.Message.Text) {
 		return input{}, errUnknownScript

@@ -105,7 +105,7 @@ func (g *Guesses) requests(chat channels.Chat, id string) (all []request, named 
 		if s, ok := g.served.Get(messageKey(chat, r.ID)); ok {
 			r.Time = s.time
 			r.Answered = s.answered || r.Answered && !r.Guess // the post since a guess may have been for another request
-			r.Declined = r.Declined || s.failed               // which is to show as little
+			r.Declined = r.Declined || s.failed               // a failed turn is hidden like a declined one
 		}
 		all = append(all, request{r, chat})
 	}
@@ -124,7 +124,7 @@ func (g *Guesses) guessBehind(d Draft, m meaning) (guess request, ok bool) {
 	case named >= 0 && !all[named].Answered && !all[named].Declined:
 		return all[named], all[named].Guess
 	case m == failure && (invited || named >= 0 && !all[named].Guess):
-		return request{}, false // only a guess asks for the word, but any turn can fail
+		return request{}, false // only a guess asks for DeclineWord, but any turn can fail
 	case open >= 0:
 		return all[open], true
 	case named >= 0:

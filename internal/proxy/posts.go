@@ -92,7 +92,7 @@ func (g *Guesses) name(p *post) (id string) {
 	return id
 }
 
-// withhold acts on what a post means that stays out of the chat.
+// withhold acts on the meaning of a post that is kept out of the chat.
 func (g *Guesses) withhold(p *post, guess request, m meaning) {
 	switch {
 	case m == unsure:
@@ -109,7 +109,7 @@ func (g *Guesses) withhold(p *post, guess request, m meaning) {
 // Edit takes an edit of the message with this id. It returns the id under which
 // to relay the edit, or "" if the assistant is to be told that it is done. A
 // held post that becomes a real answer is posted whole, and a real post that
-// becomes the word is deleted.
+// becomes DeclineWord is deleted.
 func (g *Guesses) Edit(chat channels.Chat, id string, edit Fields) (realID string, err error) {
 	p := g.post(chat, id)
 	p.mu.Lock()
@@ -201,7 +201,8 @@ func (g *Guesses) send(p *post) (err error) {
 	return err
 }
 
-// await has a post sent unless it is edited or deleted first, or its guess declined.
+// await sends a post after editPatience, unless by then it is edited or deleted,
+// or its guess is declined.
 func (g *Guesses) await(p *post, tries int) {
 	var timer *time.Timer
 	timer = time.AfterFunc(editPatience, func() {
@@ -220,7 +221,7 @@ func (g *Guesses) await(p *post, tries int) {
 func (g *Guesses) sendWaiting(p *post, retries int) {
 	g.stopWaiting(p)
 	if all, i := g.requests(p.draft.Chat, p.draft.ReplyTo); i >= 0 && all[i].Declined && !p.afterDecline {
-		return // the word came as a post of its own
+		return // DeclineWord came as a post of its own
 	}
 	err := g.send(p)
 	refused, ok := errors.AsType[*RefusedError](err)

@@ -30,9 +30,9 @@ type meaning int
 
 const (
 	answer  meaning = iota
-	decline         // the word
+	decline         // DeclineWord
 	failure         // the assistant's notice that its turn failed
-	preview         // the word's start, or a placeholder, and sure to be edited
+	preview         // the start of DeclineWord, or a placeholder, and sure to be edited
 	unsure          // a preview, or else a short answer such as "NO"
 )
 
@@ -93,7 +93,7 @@ func meaningOf(text string) meaning {
 	return preview
 }
 
-// isDecline takes the word in any case, or spaced out in capitals. "Nothing to
+// isDecline takes DeclineWord in any case, or spaced out in capitals. "Nothing to
 // add." is an answer: someone may have asked about the shopping list.
 func isDecline(text string) bool {
 	words := strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })

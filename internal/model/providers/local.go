@@ -11,7 +11,7 @@ import (
 	"gatebot/decision"
 )
 
-// A loaded is a slow model, ready to use.
+// loaded holds a model that has finished loading.
 type loaded struct {
 	// provider is not guarded yet.
 	provider decision.Provider

@@ -31,7 +31,7 @@ func New(log *slog.Logger) *Registry {
 
 // Options say how a gate is to be built.
 type Options struct {
-	// Wait has slow models loaded first. Without it they load in the
+	// Wait makes Gate block until the models have loaded. Without it they load in the
 	// background, and the gate fails open meanwhile.
 	Wait bool
 	// AlwaysAsk is gate.Config.AlwaysAsk.
@@ -118,7 +118,7 @@ func (r *Registry) start(name string, s source) *local {
 // grace outlasts any decision that an earlier gate has begun.
 const grace = 2 * decision.MaxTimeout
 
-// retireAll has each model freed after grace, unless start asks for it first.
+// retireAll sets a timer to free each model after grace. A call to start cancels it.
 func (r *Registry) retireAll() {
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -1,4 +1,4 @@
-// Rebuild trains the shipped models from nothing, and writes their weights.
+// Rebuild trains builtin from nothing, or fits gate-minilm, and writes the weights.
 // Run it from the repository's root. docs/accuracy.md describes the data.
 package main
 

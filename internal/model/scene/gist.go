@@ -12,7 +12,7 @@ func (s *Scene) Gist() string {
 	if len(fields) > gistWords {
 		fields = append(fields[:gistWords*2/3], fields[len(fields)-gistWords/3:]...)
 	}
-	r := newReader(s, 1) // the one model that reads a gist has that version
+	r := newReader(s, 1) // models were trained on the gists that version 1 gives
 	defer readers.Put(r)
 	kept := make([]string, 0, len(fields))
 	var words []word

@@ -14,9 +14,9 @@ type Figures struct {
 	All Rates `json:"all"`
 	// Untagged leaves out direct messages, which any gate hears.
 	Untagged Rates `json:"untagged"`
-	// CallsSaved is of all messages, labelled or not: those that start no turn.
+	// CallsSaved is the share of all messages, labelled or not, that start no turn.
 	CallsSaved Share `json:"calls_saved"`
-	// WrongWakes is of the labelled messages: those that start a turn in vain.
+	// WrongWakes is the share of the labelled messages that start a turn in vain.
 	WrongWakes Share `json:"wrong_wakes"`
 }
 
@@ -24,8 +24,8 @@ type Figures struct {
 type Rates struct {
 	Heard Share `json:"heard"`
 	Muted Share `json:"muted"`
-	// Route is of the heard messages labelled quick_fact or agent_team that a
-	// model answered for: those on which it agreed.
+	// Route is how often the model agreed with a label of quick_fact or
+	// agent_team, among the heard messages that it scored.
 	Route Share `json:"route"`
 }
 

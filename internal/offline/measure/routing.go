@@ -16,7 +16,7 @@ type Routing struct {
 	// ToDefault is a specialist's requests that went to the default agent.
 	ToDefault Share `json:"to_default"`
 	Dropped   Share `json:"dropped"`
-	// Misrouted are the passes to a wrong agent, a wrong specialist's first.
+	// Misrouted lists the passes to a wrong agent. Those to a specialist come first.
 	Misrouted []Mistake `json:"misrouted,omitempty"`
 	// Unknown is the first wanted agent that the config does not have.
 	Unknown string `json:"unknown_agent,omitempty"`

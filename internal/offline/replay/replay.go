@@ -34,7 +34,7 @@ func (s Step) Own() bool { return s.Message.Sender.Role == channels.Assistant }
 // A Replay holds what the gate would remember of each conversation. It is not
 // safe for concurrent use.
 type Replay struct {
-	// Live has a held step yielded at once, for a chat that is still being
+	// Live makes Run yield a held step at once, for a chat that is still being
 	// typed. What becomes of it is then in a later step's Settled.
 	Live bool
 

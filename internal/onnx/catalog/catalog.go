@@ -16,7 +16,8 @@ type Kind string
 
 // The kinds of model.
 const (
-	// Encoder answers only the gate's questions, through a head trained for it.
+	// Encoder answers only the questions that a model was trained on its output for:
+	// the gate's and, for gate-minilm, which agent's subject fits.
 	Encoder Kind = "encoder"
 	// ZeroShot answers any question.
 	ZeroShot Kind = "zero-shot"

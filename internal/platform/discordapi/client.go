@@ -59,7 +59,7 @@ var (
 	_ channels.ThreadReader = (*Client)(nil)
 )
 
-// New checks its arguments and makes no request. apiURL and log may be empty.
+// New checks its arguments and makes no request. apiURL may be empty, and log nil.
 func New(token, apiURL string, log *slog.Logger) (*Client, error) {
 	token = strings.TrimPrefix(strings.TrimSpace(token), "Bot ")
 	if token == "" || strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' }) {
@@ -150,7 +150,7 @@ func (c *Client) Root() *url.URL { return c.root.JoinPath() }
 // Transport returns the pool of connections to Discord.
 func (c *Client) Transport() http.RoundTripper { return c.files.Transport }
 
-// Sign returns a word for text that only a holder of the token can make.
+// Sign returns a signature of text, keyed by the bot's token.
 func (c *Client) Sign(text string) string {
 	mac := hmac.New(sha256.New, []byte(c.token))
 	mac.Write([]byte(text))

@@ -15,7 +15,8 @@ import (
 // A poster is Discord as a [proxy.Platform].
 type poster struct{ *Proxy }
 
-// Text takes in a picture's address, a poll and stickers, which make a post an answer.
+// Text includes a picture's address, a poll and stickers, so that a post with
+// any of them counts as an answer.
 func (poster) Text(f proxy.Fields) string {
 	return f.Words("content", "embeds", "title", "description", "fields", "value", "image", "url",
 		"components", "poll", "question", "text", "sticker_ids", "attachments", "filename")

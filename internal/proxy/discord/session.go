@@ -70,7 +70,7 @@ func (s *session) push(f frame) {
 	s.notify()
 }
 
-// skip has an item that is not sent confirmed in its turn.
+// skip confirms an item that is not sent, once the frames before it are acknowledged.
 func (s *session) skip(item int64) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -35,8 +35,8 @@ func (p poster) Edited(post, edit proxy.Fields) proxy.Fields {
 	return merged
 }
 
-// firstMadeUpID is far above any chat's count of messages. The ids from there on
-// hold their guess's, so that after a restart the answer still finds its topic.
+// firstMadeUpID is far above any chat's count of messages. A made-up id encodes
+// its guess's id, so that after a restart the answer still finds its topic.
 const firstMadeUpID = 1 << 30
 
 func (poster) MakeID(guessID string, n int) string {

@@ -115,7 +115,7 @@ func setReply(f proxy.Fields, id string) {
 	}
 }
 
-// resolveDeletions leaves a call the messages that the chat has, and reports
+// resolveDeletions keeps in a call only the messages that the chat has, and reports
 // whether it is still to be relayed.
 func (p *Proxy) resolveDeletions(c *call) bool {
 	var ids, realIDs []json.Number
