@@ -23,7 +23,7 @@ type size struct {
 	bytes, nodes, depth int
 }
 
-// add checks and counts one entry.
+// add checks and counts one entry. It skips a struct; Request.Validate says why.
 func (s *size) add(entry any) error {
 	if text, ok := entry.(string); ok || entry == nil {
 		s.bytes += len(text)

@@ -18,7 +18,8 @@ func (t *trial) byModel() Verdict {
 	return t.withAnswer(v)
 }
 
-// guess notes in limits whatever bears on its verdict.
+// guess turns the model's scores into a verdict, and notes in limits the
+// settings that bore on it.
 func (t *trial) guess(limits *Limits) Verdict {
 	if reason := refusal(t.scores.Reply, t.scores.NotForBot, t.thresholds()); reason != "" {
 		if limits.Lowered = t.lowering(); limits.Lowered == "" {

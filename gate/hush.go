@@ -64,7 +64,8 @@ func (t *trial) hushNeeded() phrase.Hush {
 	return phrase.IfNext
 }
 
-// canHush is false where a mute would change nothing, or shadow mode must.
+// canHush is false where a mute would change nothing. In shadow mode only the
+// recorded verdict may be a hush, not the one that is acted on.
 func (t *trial) canHush() bool {
 	shadowed := t.Policy.Mode == ModeShadow && t.mode != ModeGate
 	return t.Policy.Hush > 0 && !t.message.Chat.Private && !t.message.Ephemeral && !shadowed

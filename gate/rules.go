@@ -132,8 +132,8 @@ func (t *trial) withinSettle(i int) bool {
 	return now.Sub(t.History[i].moment()) <= 3*settle
 }
 
-// mentionOnly also ends a mute's messages, before any model is asked. A mute
-// spares the answer to the assistant's own question.
+// mentionOnly drops all that is left in ModeMention and during a mute, before
+// any model is asked. A mute spares the answer to the assistant's own question.
 func (t *trial) mentionOnly() (Verdict, bool) {
 	if t.mode == ModeMention {
 		return drop(ReasonMentionOnly), true

@@ -39,7 +39,8 @@ type Verdict struct {
 	// Rubric is the version of the questions in force.
 	Rubric string `json:"rubric,omitempty"`
 
-	// Shadow is what the gate would have done, in ModeShadow.
+	// Shadow is the gate's own verdict where that was not acted on: in ModeShadow,
+	// and for ReasonCorrected.
 	Shadow *Verdict `json:"shadow,omitempty"`
 }
 
@@ -71,7 +72,7 @@ type Limits struct {
 	Subject float64 `json:"subject,omitempty"`
 	// Remark says that the message speaks of the assistant, which raises Thresholds.Reply.
 	Remark bool `json:"remark,omitempty"`
-	// Lowered says why the message needed less than Thresholds.Reply to pass.
+	// Lowered says why Thresholds were waived for a message that they would drop.
 	Lowered Lowering `json:"lowered,omitempty"`
 
 	// Age is how old a stale message was, and MaxAge how old it could have been.
@@ -140,7 +141,8 @@ const (
 // A Reason names the rule that decided.
 type Reason string
 
-// The reasons, in the order that their rules are tried.
+// The reasons, in the order that their rules are tried. ReasonPickedUp comes
+// later, from History.Review.
 const (
 	ReasonNotAllowed    Reason = "not-allowed"
 	ReasonBot           Reason = "bot"

@@ -18,10 +18,11 @@ func (v Verdict) droppedAs(reason Reason) Verdict {
 }
 
 // Review returns the verdict on a held message after a later one of its
-// conversation has been judged. That is its own verdict if it stays held; the
-// same with HeldUntil moved to the later one's arrival if it is released at
-// once; or a drop. The parts of one thought all get the same answer. h may hold
-// the later message or not.
+// conversation has been judged. If the message stays held, the verdict is
+// unchanged. If it is released at once, HeldUntil is the later one's arrival.
+// Otherwise it is a drop.
+//
+// The parts of one thought all get the same answer. h may hold later or not.
 func (h History) Review(held, later *Entry) Verdict {
 	v, m := held.Verdict, later.Message
 	if !v.Passed() || v.HeldUntil.IsZero() || later.Arrived.After(v.HeldUntil) || m.Sender.Role != channels.Person {

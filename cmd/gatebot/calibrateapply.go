@@ -45,7 +45,9 @@ func (a *app) apply(cmd *cobra.Command, w io.Writer, c calibrated, in *input, na
 			err = cmp.Or(err, add(chat))
 		}
 	}
-	// This covers chats that were named by title, and those that a threshold of their own would keep as they are.
+	// A sampled chat gets its own override if none above reaches it: it was named
+	// by title, or has a narrower threshold. The overrides point into c, so the
+	// pointers tell whether one is in force.
 	for _, key := range slices.Sorted(maps.Keys(c.chats)) {
 		forced, offlineErr := cfg.Offline(&c.Model, nil)
 		if err = cmp.Or(err, offlineErr); err != nil {

@@ -30,7 +30,7 @@ type judge struct {
 	live bool
 }
 
-// newJudge loads the model that is to judge in. A nil model is the config's.
+// newJudge loads the model that is to judge the input. A nil model is the config's.
 func (a *app) newJudge(ctx context.Context, cfg *config.Config, model *string, in *input) (*judge, error) {
 	cfg, err := a.withOverrides(ctx, cfg).Offline(model, in.names)
 	if err != nil {

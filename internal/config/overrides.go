@@ -13,7 +13,7 @@ import (
 
 // An Override is a mode, or one model's thresholds, that the owner has set on
 // the page or with calibrate --apply. It is kept in the data folder. It beats
-// the config for its own chat, and gives way to a setting for a narrower one.
+// the config for its own chat, but not a setting for a narrower one.
 type Override struct {
 	// Chat is named as in a [chats] section, or is "" for all.
 	Chat string `json:"chat"`

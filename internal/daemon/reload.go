@@ -24,7 +24,7 @@ type Reloader struct {
 
 type reloads struct {
 	Reloader
-	// mu has reloads take turns.
+	// mu allows one reload at a time.
 	mu   sync.Mutex
 	last atomic.Pointer[web.Reload]
 }
@@ -82,7 +82,8 @@ func (d *Daemon) replaceConfig(ctx context.Context) error {
 	return nil
 }
 
-// announceOverrides is for the owner who edits the config, and sees no effect.
+// announceOverrides logs the overrides, which explain why an edit of the config
+// may have no effect.
 func (d *Daemon) announceOverrides() {
 	cfg := d.pipeline.Settings().Config
 	for _, o := range cfg.Overrides() {

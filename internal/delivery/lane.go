@@ -63,8 +63,8 @@ func (l *lane) add(delivery *store.Delivery, settle time.Duration) {
 	}
 }
 
-// take removes the first draft. An outage is never a queue of turns: all that
-// passed undecided goes as one.
+// take removes the first draft. If it is undecided, the other undecided drafts
+// that are due join it, so that a model's outage does not queue up turns.
 func (l *lane) take(now time.Time) *draft {
 	first := l.drafts[0]
 	l.drafts[0], l.drafts = nil, l.drafts[1:]
@@ -89,7 +89,7 @@ func (l *lane) close(d *draft) {
 	}
 }
 
-// keep leaves each draft the deliveries that left returns for it.
+// keep replaces each draft's deliveries by what left returns, and removes the empty drafts.
 func (l *lane) keep(left func(*draft) []*store.Delivery) {
 	l.drafts = slices.DeleteFunc(l.drafts, func(d *draft) bool {
 		kept := left(d)

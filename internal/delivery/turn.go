@@ -102,8 +102,8 @@ func (ts *Turns) complete(ctx context.Context, t *turn) error {
 	}
 }
 
-// call asks the agent and sets t.Answer. It leaves that nil if more was
-// forgotten while the request was being put together.
+// call asks the agent and sets t.Answer. If a Forget came while the request was
+// being built, it asks nothing and leaves t.Answer nil, for the caller to retry.
 func (ts *Turns) call(ctx context.Context, t *turn, forgets int) error {
 	chat, agent := t.lead().Message.Chat, ts.Config().Agents[ts.agent]
 	if mayStaySilent := t.isGuess() && agent.MayDecline; !mayStaySilent && !t.lead().Message.Ephemeral {
@@ -141,7 +141,8 @@ func (ts *Turns) finish(t *turn, failure error, outcome gate.Outcome) {
 	}
 }
 
-// fail hands a failed turn to the default agent. If it cannot, it tells the asker.
+// fail hands a failed turn to the default agent. If it cannot, it ends the turn,
+// and tells an asker who is known to be waiting.
 func (ts *Turns) fail(ctx context.Context, t *turn, failure error) {
 	lead := t.lead()
 	// Only someone who spoke to the assistant is known to be waiting.

@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	// typingAfter spares the platform a sign that the answer would overtake.
+	// typingAfter delays the typing sign, so that a quick answer needs none.
 	typingAfter = 100 * time.Millisecond
 	// typingEvery renews the typing sign before it lapses.
 	typingEvery = 4 * time.Second

@@ -8,9 +8,9 @@ import (
 	"gatebot/internal/store"
 )
 
-// Erasures remembers what was forgotten or deleted. Whatever is on
-// its way to an agent is held against it, so that no copy in memory, and no row
-// that the store has yet to erase, gets through.
+// Erasures remembers what was forgotten or deleted. Whatever is on its way to an
+// agent is checked against it, so that no copy in memory, and no row that the
+// store has yet to erase, gets through.
 type Erasures struct {
 	deleted *recent.Map[struct{}]
 
@@ -53,7 +53,7 @@ func (e *Erasures) Left(r *store.Record) *store.Record {
 	return e.Remembered(r)
 }
 
-// Remembered is Left, for only what was forgotten.
+// Remembered is like Left, but applies only Forget and not Delete.
 func (e *Erasures) Remembered(r *store.Record) *store.Record {
 	e.mu.RLock()
 	defer e.mu.RUnlock()

@@ -15,7 +15,7 @@ import (
 type Callers struct {
 	// stopped is closed when the daemon begins to stop.
 	stopped chan struct{}
-	// calls goes by Event.Key. platform.mu guards it.
+	// calls is keyed by Event.Key. platform.mu guards it.
 	calls map[string]*call
 	// reporting is held until a report is stored, so that a repeat finds it.
 	reporting sync.Mutex

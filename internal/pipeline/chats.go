@@ -22,10 +22,10 @@ type chats struct {
 
 	mu    sync.Mutex
 	moves store.Moves
-	// These go by home.
+	// These are keyed by the whole chat's name, as home returns it.
 	mutes     map[string]time.Time
 	uninvited map[string][]time.Time
-	// hushes goes by conversation.
+	// hushes is keyed by conversation.
 	hushes map[string]time.Time
 }
 

@@ -55,7 +55,8 @@ func (pl *platform) dispatch(records []*store.Record, corrected *store.Record) {
 	}
 }
 
-// decided takes a record off the undecided, and returns how many came before it.
+// decided takes a record out of pl.undecided, and returns how many earlier ones
+// are still there. The caller holds pl.mu.
 func (pl *platform) decided(r *store.Record) (earlier int) {
 	if pl.callers() != nil && r.State == store.Unjudged { // it was erased
 		pl.abandon(r)

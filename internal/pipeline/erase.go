@@ -38,7 +38,8 @@ func (pl *platform) purge(key string) {
 	pl.env.Histories.Purge(key)
 }
 
-// unerased returns what is left of unjudged records, and is done with the others.
+// unerased returns what erasures have left of unjudged records. One that is gone
+// counts as decided.
 func (pl *platform) unerased(records []*store.Record) (left []*store.Record) {
 	for _, r := range records {
 		if rest := pl.env.Histories.Left(r); rest != nil {

@@ -16,7 +16,7 @@ import (
 // noHistory is the cause of a message being forwarded when the store cannot be read.
 const noHistory decision.Cause = "history"
 
-// handle takes one event or album from the inbox on its way.
+// handle deals with one event or album from the inbox, as its state calls for.
 func (c *conversation) handle(ctx context.Context, records []*store.Record) {
 	pl := c.platform
 	switch first := records[0]; {

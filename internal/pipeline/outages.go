@@ -51,7 +51,7 @@ func newOutages(log *slog.Logger, notify func(string)) *outages {
 	return &outages{log: log, notify: notify, by: map[part]*outage{}}
 }
 
-// noteVerdict takes from a verdict how the chat's model and what feeds it are doing.
+// noteVerdict learns from a verdict whether the models, transcription and the history work.
 func (o *outages) noteVerdict(in gate.Input, v gate.Verdict) {
 	model := in.Policy.Model
 	const forwarding = "messages are being forwarded unjudged"

@@ -1,5 +1,5 @@
 // Package pipeline takes each event from a channel through the log and the gate
-// to an agent, and the answer back. It is the only writer of the store.
+// to an agent, and the answer back. In the daemon, all writes go through it.
 //
 // Memory is the working state, and the store follows it in order. Wherever a
 // promise depends on the disk, the pipeline waits for the store to catch up,

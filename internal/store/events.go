@@ -27,8 +27,9 @@ type Record struct {
 	// Verdict is zero until the message is judged.
 	Verdict gate.Verdict
 	State   State
-	// Agent is the HTTP agent that has had the message. For an event that is no
-	// message, it is the one proxied assistant that is to get it, or "" for all.
+	// Agent is the agent that has had the message, in a turn or through the verdict
+	// API. For an event that is no message, it is the one proxied assistant that is
+	// to get it, or "" for all.
 	Agent string
 	// Through is the last Seq that Agent saw in this message's turn.
 	Through int64

@@ -19,8 +19,8 @@ const (
 	retryEvery   = time.Second
 	// linger is how long a write that nobody is in a hurry for waits for others.
 	linger = 2 * time.Millisecond
-	// A commit of floodWrites or more means a flood. The next then waits for
-	// floodPause whoever is in a hurry, as few large commits cost far less than many small.
+	// After a commit of floodWrites or more, the next waits for floodPause even if
+	// Sync is waiting: a few large commits cost far less than many small ones.
 	floodWrites = 32
 	floodPause  = 5 * time.Millisecond
 	// checkpointEvery is how often the write-ahead log is folded in, off the path of commits.
@@ -86,8 +86,8 @@ func (j *journal) start(r *Reader) {
 // queue adds writes that are committed together or not at all.
 func (j *journal) queue(writes ...write) { j.queueWithin(maxBacklog, writes) }
 
-// queueBulk is queue for new events, which give way first while the disk fails:
-// the other writes finish what is already on it.
+// queueBulk is queue for new events. While the disk fails they are the first to
+// be dropped, which leaves room for the writes that finish stored work.
 func (j *journal) queueBulk(writes ...write) { j.queueWithin(maxBacklog*3/4, writes) }
 
 func (j *journal) queueWithin(limit int, writes []write) {

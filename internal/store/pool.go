@@ -26,7 +26,7 @@ func connect(path string, connections int, options url.Values) *pool {
 	return &pool{DB: db}
 }
 
-// readers is few, as each connection has a page cache of its own.
+// readers is a read pool's size. It is small, as each connection has its own page cache.
 const readers = 4
 
 func (p *pool) prepare(ctx context.Context, query string) (*sql.Stmt, error) {

@@ -14,7 +14,7 @@ const (
 	Addressed         // "Marvin, …", "ok so marvin can you …"
 )
 
-// Addresses says how text stands to the bearer of the names.
+// Addresses says how surely text speaks to the one who has these names.
 func Addresses(text string, names []string) Address {
 	if !mayHold(text, names) {
 		return Unnamed

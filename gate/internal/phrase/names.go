@@ -34,7 +34,7 @@ func (m mention) tail() words {
 	return m.after.firstClause()
 }
 
-// A form is how a word stands to a name.
+// A form says whether a word is a name: not at all, declined, or as it is called.
 type form uint8
 
 const (

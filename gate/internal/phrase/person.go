@@ -49,7 +49,7 @@ func isPerson(w word, members []string) bool {
 	return !w.is(grammar|imperative) && (firstName || memberForm(w, members) == callingForm)
 }
 
-// memberForm says how w stands to the members' first names.
+// memberForm says which form of a member's first name w is, if any.
 func memberForm(w word, members []string) form {
 	best := otherWord
 	for _, member := range members {

@@ -69,7 +69,7 @@ func (ws words) skip(c class) words {
 	return ws
 }
 
-// upTo returns the words before the first pause that is at least as strong as p.
+// upTo returns the words up to the first pause that is at least as strong as p.
 func (ws words) upTo(p pause) words {
 	if i := slices.IndexFunc(ws, func(w word) bool { return w.pause >= p }); i >= 0 {
 		return ws[:i+1]
