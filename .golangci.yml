@@ -16,6 +16,7 @@ linters:
     misspell:
       ignore-rules:
         - noth # the start of the word that declines a guess
+        - vitaminas # Spanish, in a test
   exclusions:
     presets:
       - std-error-handling

@@ -41,6 +41,12 @@ func (pl *platform) Redirect(deliveries []*store.Delivery, agent string) {
 			next.Carrier = left // the agent has had it as context
 		}
 		pl.env.Store.Replace(d, next)
+		if pl.queues[agent] != nil { // its proxy knows its requests by their verdicts
+			next.Record = new(*left)
+			next.Verdict.Action, next.Verdict.Agent = gate.Forward, agent
+			pl.env.Store.Dispatch([]*store.Record{next.Record}, nil)
+			pl.env.Histories.Add(next.Record)
+		}
 		pl.outlet(agent).Add(next)
 	}
 }

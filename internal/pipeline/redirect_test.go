@@ -67,6 +67,10 @@ func TestAFailedGuessGoesToAProxiedDefault(t *testing.T) {
 		if again := c.wantFed("fact", "!fact")[1]; again.Resend == nil || c.posted() != nil {
 			c.t.Errorf("it is sent again as %+v, and the chat saw %v", again, c.posted())
 		}
+		c.restart()
+		if requests := c.Feed("telegram", "main").Requests(group); len(requests) != 1 {
+			c.t.Errorf("the assistant could decline %v", requests)
+		}
 	})
 }
 
