@@ -34,7 +34,6 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 	root := &cobra.Command{
 		Use:           "gatebot",
 		Short:         "Wake a group chat's AI assistant only for the messages that need it",
-		Version:       versionLine(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) (err error) {
@@ -46,8 +45,7 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 			return err
 		},
 	}
-	root.InitDefaultVersionFlag() // so that it is known to take no value
-	root.SetVersionTemplate("{{.Version}}\n")
+	addVersionFlag(root)
 	flags := root.PersistentFlags()
 	flags.StringVarP(&a.configPath, "config", "c", "", "the config `file` (default: config.toml here, then in the user's config folder)")
 	flags.StringVar(&a.logFormat, "log-format", "text", "text or json")

@@ -22,6 +22,19 @@ func versionCommand() *cobra.Command {
 	}
 }
 
+// addVersionFlag stands in for cobra's, whose wording only a template can change.
+// Templates keep the linker from dropping unused methods, which makes the binary a tenth larger.
+func addVersionFlag(root *cobra.Command) {
+	asked := root.Flags().BoolP("version", "v", false, "version for gatebot")
+	root.RunE = func(cmd *cobra.Command, _ []string) error {
+		if !*asked {
+			return cmd.Help()
+		}
+		_, err := fmt.Fprintln(cmd.OutOrStdout(), versionLine())
+		return err
+	}
+}
+
 func versionLine() string {
 	return fmt.Sprintf("gatebot %s (%s, %s/%s)", buildVersion(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }
