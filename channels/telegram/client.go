@@ -10,6 +10,8 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/go-telegram/bot"
+
 	"gatebot/internal/httpx"
 )
 
@@ -28,15 +30,61 @@ type client struct {
 	plain *http.Client
 }
 
-// An envelope is what the library needs of every answer.
-type envelope struct {
+// An envelope is an answer of the Bot API.
+type envelope[R any] struct {
 	OK          bool   `json:"ok"`
+	Result      R      `json:"result"`
 	Description string `json:"description"`
 	ErrorCode   int    `json:"error_code"`
 	Parameters  struct {
 		RetryAfter int `json:"retry_after"`
 		MovedTo    int `json:"migrate_to_chat_id"`
 	} `json:"parameters"`
+}
+
+var errMalformed = outage(errors.New("the answer is cut short or malformed"))
+
+// call sends params as JSON, where the library would build a form, and reads
+// only as much of the result as R asks for. Its errors are the library's.
+func call[R any](ctx context.Context, c *Channel, method string, params any) (result R, err error) {
+	data, err := json.Marshal(params)
+	if err != nil {
+		return result, err
+	}
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, c.api.Root+"/bot"+c.api.Token+"/"+method, bytes.NewReader(data))
+	if err != nil {
+		return result, err
+	}
+	req.Header.Set("Content-Type", "application/json")
+	_, body, err := c.http.fetch(req)
+	if err != nil {
+		return result, err
+	}
+	return decode[R](body)
+}
+
+var refusals = map[int]error{
+	http.StatusBadRequest: bot.ErrorBadRequest, http.StatusUnauthorized: bot.ErrorUnauthorized,
+	http.StatusForbidden: bot.ErrorForbidden, http.StatusNotFound: bot.ErrorNotFound, http.StatusConflict: bot.ErrorConflict,
+}
+
+func decode[R any](body []byte) (result R, err error) {
+	var e envelope[R]
+	switch err := json.Unmarshal(body, &e); {
+	case err != nil && e.OK: // it was carried out, so it must not be tried again
+		return result, errors.New("the answer has a result of another kind")
+	case err != nil:
+		return result, errMalformed
+	case e.OK:
+		return e.Result, nil
+	case e.Parameters.MovedTo != 0:
+		return result, &bot.MigrateError{Message: e.Description, MigrateToChatID: e.Parameters.MovedTo}
+	case e.ErrorCode == http.StatusTooManyRequests:
+		return result, &bot.TooManyRequestsError{Message: e.Description, RetryAfter: e.Parameters.RetryAfter}
+	case refusals[e.ErrorCode] != nil:
+		return result, fmt.Errorf("%w, %s", refusals[e.ErrorCode], e.Description)
+	}
+	return result, fmt.Errorf("error %d, %s", e.ErrorCode, e.Description)
 }
 
 // Do implements bot.HttpClient.
@@ -46,8 +94,8 @@ func (c client) Do(req *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	// The library's error would quote the body, which holds the text that was sent.
-	if json.Unmarshal(body, new(envelope)) != nil {
-		return nil, outage(errors.New("the answer is cut short or malformed"))
+	if json.Unmarshal(body, new(envelope[json.RawMessage])) != nil {
+		return nil, errMalformed
 	}
 	return &http.Response{StatusCode: status, Body: io.NopCloser(bytes.NewReader(body))}, nil
 }

@@ -1,12 +1,9 @@
 package telegram
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"net/http"
 	"strings"
 	"time"
 
@@ -105,47 +102,11 @@ func (c *Channel) poll(ctx context.Context, offset int64, timeout time.Duration)
 	if err != nil {
 		return nil, err
 	}
-	params, _ := json.Marshal(struct { // cannot fail
+	return call[[]json.RawMessage](ctx, c, "getUpdates", struct {
 		Offset  int64    `json:"offset,omitzero"`
 		Timeout float64  `json:"timeout"`
 		Kinds   []string `json:"allowed_updates"`
 	}{offset, timeout.Seconds(), kinds})
-
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, c.api.Root+"/bot"+c.api.Token+"/getUpdates", bytes.NewReader(params))
-	if err != nil {
-		return nil, err
-	}
-	req.Header.Set("Content-Type", "application/json")
-	_, body, err := c.http.fetch(req)
-	if err != nil {
-		return nil, err
-	}
-	return decodeUpdates(body)
-}
-
-func decodeUpdates(body []byte) ([]json.RawMessage, error) {
-	var reply struct {
-		OK          bool              `json:"ok"`
-		Result      []json.RawMessage `json:"result"`
-		Code        int               `json:"error_code"`
-		Description string            `json:"description"`
-		Parameters  struct {
-			RetryAfter int `json:"retry_after"`
-		} `json:"parameters"`
-	}
-	switch err := json.Unmarshal(body, &reply); {
-	case err != nil:
-		return nil, errors.New("the answer is not a list of updates")
-	case reply.OK:
-		return reply.Result, nil
-	case reply.Code == http.StatusUnauthorized:
-		return nil, bot.ErrorUnauthorized
-	case reply.Code == http.StatusConflict:
-		return nil, fmt.Errorf("%w, %s", bot.ErrorConflict, reply.Description)
-	case reply.Code == http.StatusTooManyRequests:
-		return nil, &bot.TooManyRequestsError{Message: reply.Description, RetryAfter: reply.Parameters.RetryAfter}
-	}
-	return nil, fmt.Errorf("error %d, %s", reply.Code, reply.Description)
 }
 
 // parse returns the events in updates, and the offset that confirms them.

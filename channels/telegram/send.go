@@ -30,44 +30,57 @@ func (c *Channel) Split(text string) []string {
 // become a supergroup, it goes there.
 func (c *Channel) Send(ctx context.Context, p channels.Post) (string, error) {
 	p.Text = strings.ToValidUTF8(p.Text, "\uFFFD")
-	sent, err := retry(ctx, c.send, p)
+	id, err := retry(ctx, c.send, p)
 	if move, ok := errors.AsType[*bot.MigrateError](err); ok {
 		c.moved.Store(p.Chat.ID, strconv.Itoa(move.MigrateToChatID))
-		sent, err = retry(ctx, c.send, p)
+		id, err = retry(ctx, c.send, p)
 	}
 	switch {
 	case !errors.Is(err, bot.ErrorBadRequest):
 	case p.Picture != nil:
-		sent, err = retry(ctx, c.sendFile, p)
+		id, err = retry(ctx, c.sendFile, p)
 	case !p.Plain:
 		p.Plain = true
-		sent, err = retry(ctx, c.send, p)
+		id, err = retry(ctx, c.send, p)
 	}
 	if err != nil {
 		return "", fmt.Errorf("send to Telegram: %w", c.api.Scrub(err))
 	}
-	return strconv.Itoa(sent.ID), nil
+	return strconv.Itoa(id), nil
 }
 
-func (c *Channel) send(ctx context.Context, p channels.Post) (*models.Message, error) {
+func (c *Channel) send(ctx context.Context, p channels.Post) (id int, err error) {
 	m := c.compose(p)
 	if p.Picture == nil {
-		return c.bot.SendMessage(ctx, m)
+		sent, err := call[sentMessage](ctx, c, "sendMessage", m)
+		return sent.ID, err
 	}
-	return c.bot.SendPhoto(ctx, &bot.SendPhotoParams{
+	return idOf(c.bot.SendPhoto(ctx, &bot.SendPhotoParams{
 		ChatID: m.ChatID, MessageThreadID: m.MessageThreadID, DirectMessagesTopicID: m.DirectMessagesTopicID,
 		EphemeralMessageParameters: m.EphemeralMessageParameters, ReplyParameters: m.ReplyParameters,
 		Photo: upload(p.Picture), Caption: m.Text, CaptionEntities: m.Entities,
-	})
+	}))
 }
 
-func (c *Channel) sendFile(ctx context.Context, p channels.Post) (*models.Message, error) {
+func (c *Channel) sendFile(ctx context.Context, p channels.Post) (id int, err error) {
 	m := c.compose(p)
-	return c.bot.SendDocument(ctx, &bot.SendDocumentParams{
+	return idOf(c.bot.SendDocument(ctx, &bot.SendDocumentParams{
 		ChatID: m.ChatID, MessageThreadID: m.MessageThreadID, DirectMessagesTopicID: m.DirectMessagesTopicID,
 		EphemeralMessageParameters: m.EphemeralMessageParameters, ReplyParameters: m.ReplyParameters,
 		Document: upload(p.Picture), Caption: m.Text, CaptionEntities: m.Entities,
-	})
+	}))
+}
+
+// A sentMessage is all that is read of the message that Telegram returns.
+type sentMessage struct {
+	ID int `json:"message_id"`
+}
+
+func idOf(sent *models.Message, err error) (int, error) {
+	if err != nil {
+		return 0, err
+	}
+	return sent.ID, nil
 }
 
 func upload(p *channels.Picture) models.InputFile {
