@@ -125,7 +125,7 @@ func hushParts(ws words, names []words, members []string) words {
 func hushAt(parts words) (Hush, int) {
 	text := parts.String()
 	for _, kind := range []Hush{IfNear, IfNext, IfAddressed} {
-		if match := hushPatterns[kind]().FindStringSubmatch(text); match != nil {
+		if match := hushPatterns[kind].find(text); match != nil {
 			length := strings.Count(match[1], " ") + 1
 			if parts[length-1].text == theName && isSpokenOf(parts, length-1) {
 				break
