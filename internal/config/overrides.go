@@ -117,8 +117,8 @@ func (c *Config) override(p gate.Policy, chats []channels.Chat) gate.Policy {
 // inForce goes from the widest scope to the narrowest, as Policy does.
 func (c *Config) inForce(p gate.Policy, chats []channels.Chat) (mode, reply, notForBot *Override) {
 	enter := func(s scope) {
-		var own draft
-		if own.apply(c.chats[s]); own.Mode != "" {
+		own := draft{}.with(c.chats[s])
+		if own.Mode != "" {
 			mode = nil
 		}
 		// p has no thresholds if --model has set the config's aside.

@@ -20,7 +20,9 @@ func (c *Config) Policy(chats ...channels.Chat) gate.Policy {
 			if s := scopes(chat)[level]; s.id != "" {
 				allowed = allowed || c.allow[s] || s.platform == API
 				denied = denied || c.deny[s]
-				d.apply(c.chats[s])
+				if settings := c.chats[s]; settings != nil {
+					d = d.with(settings)
+				}
 			}
 		}
 	}
@@ -32,9 +34,7 @@ func (c *Config) Policy(chats ...channels.Chat) gate.Policy {
 func (c *Config) policies() []gate.Policy {
 	all := []gate.Policy{c.finish(c.base)}
 	for _, settings := range c.chats {
-		d := c.base
-		d.apply(settings)
-		all = append(all, c.finish(d))
+		all = append(all, c.finish(c.base.with(settings)))
 	}
 	return all
 }
@@ -64,10 +64,11 @@ type draft struct {
 	hasModel bool
 }
 
-func (d *draft) apply(settings []setting) {
+func (d draft) with(settings []setting) draft {
 	for _, set := range settings {
-		set(d)
+		set(&d)
 	}
+	return d
 }
 
 // route sets or, for "", removes a route, on a copy of the shared map.

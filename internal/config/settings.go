@@ -31,9 +31,9 @@ func (c *Config) readPolicies(root *table) {
 		}
 	}
 	routes := root.table("routes")
-	c.base.apply(c.readRoutes(routes))
+	c.base = c.base.with(c.readRoutes(routes))
 	section := root.table("gate")
-	c.base.apply(c.readSettings(section))
+	c.base = c.base.with(c.readSettings(section))
 	c.checkOnlyOnSubject(section, nil)
 	if c.base.Default == "" && len(c.Agents) > 1 {
 		routes.fail("default", "is missing, and there are several agents; under [routes], set default to one of %s", strings.Join(c.agentNames(), ", "))

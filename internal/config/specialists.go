@@ -65,8 +65,7 @@ func (c *Config) readSpecialists(t *table) []string {
 
 // checkOnlyOnSubject reports a section that would drop every guess. settings are its own.
 func (c *Config) checkOnlyOnSubject(t *table, settings []setting) {
-	d := c.base
-	d.apply(settings)
+	d := c.base.with(settings)
 	if t.values["only_on_subject"] == true && !hasSubject(d.Policy) {
 		t.fail("only_on_subject", `is on, but no agent here has a subject; add a line like subject = "Questions about our app." under the agent`)
 	}
