@@ -41,7 +41,7 @@ func (t *reading) grams() []uint32 {
 	if len(t.words) == 0 {
 		return nil
 	}
-	g := make([]uint32, 0, 16*len(t.words)+8)
+	g := make([]uint32, 0, 20*len(t.words)+8)
 	edge := hash(seedEdge, "")
 	word1, word2, class1, class2, opener := edge, edge, edge, edge, edge
 	for i, w := range t.words {

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"gatebot/internal/model/translit"
+	"gatebot/internal/recent"
 )
 
 // A class is a set of the things that a word may be.
@@ -116,6 +117,8 @@ type dictionary struct {
 	endings [256][]ending
 	// sameName gives all the forms of a first name, for any one of them.
 	sameName map[string][]string
+	// members keeps the words of the names seen lately, since every scene of a chat has the same ones.
+	members *recent.Map[[]string]
 }
 
 type ending struct {
@@ -132,7 +135,7 @@ var lexicons = [FeatureVersion + 1]func() *dictionary{
 }
 
 func newDictionary(classes, shortNames string, endings []endingClass) *dictionary {
-	d := &dictionary{words: make(map[string]class, 4096), stems: map[string]class{}, sameName: map[string][]string{}}
+	d := &dictionary{words: make(map[string]class, 4096), stems: map[string]class{}, sameName: map[string][]string{}, members: recent.New[[]string](1000)}
 	for _, e := range endings {
 		for _, text := range e.of {
 			last := text[len(text)-1]

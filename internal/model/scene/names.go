@@ -8,6 +8,17 @@ import (
 	"gatebot/internal/model/translit"
 )
 
+// memberWords returns the words that a person may be called by, sorted. The caller must not change them.
+func (r *reader) memberWords(name string) []string {
+	words, known := r.lexicon.members.Get(name)
+	if !known {
+		words = r.appendName(nil, name, person|foreign)
+		slices.Sort(words)
+		r.lexicon.members.Put(name, words)
+	}
+	return words
+}
+
 // appendName appends the words that someone may be called by: "Aunt Jo" gives
 // two. A word of the lexicon counts only if it has none but the allowed classes.
 func (r *reader) appendName(names []string, name string, allowed class) []string {
@@ -58,10 +69,15 @@ func (r *reader) assistantClass(w word) class {
 	return 0
 }
 
-// isName reports whether w is one of the names, in any form.
+// isName reports whether w is one of the sorted names, in any form.
 func isName(w word, names []string) bool {
-	for _, name := range names {
-		if name[0] == w.text[0] && (name == w.text || w.kind == letters && w.class&^(person|foreign)&(foreign-1) == 0 && isFormOf(w.text, name)) {
+	start := w.text[:min(2, len(w.text))] // which all forms of a name share
+	first, _ := slices.BinarySearch(names, start)
+	for _, name := range names[first:] {
+		if !strings.HasPrefix(name, start) {
+			break
+		}
+		if name == w.text || w.kind == letters && w.class&^(person|foreign)&(foreign-1) == 0 && isFormOf(w.text, name) {
 			return true
 		}
 	}

@@ -12,7 +12,7 @@ import (
 type reader struct {
 	version int
 	lexicon *dictionary
-	// The words of the names of the sender, of the other members and of the assistant.
+	// The words of the names of the sender, of the other members and of the assistant, each sorted.
 	sender, others, assistant []string
 	// words and turns hold all that it has read.
 	words []word
@@ -28,17 +28,19 @@ var readers = sync.Pool{New: func() any { return new(reader) }}
 func newReader(s *Scene, version int) *reader {
 	r := readers.Get().(*reader)
 	*r = reader{version: version, lexicon: lexicons[version](), others: r.others[:0], words: r.words[:0], turns: r.turns[:0], hashes: r.hashes}
-	inName := person | foreign
-	r.sender = r.appendName(nil, s.Message.Sender, inName)
+	r.sender = r.memberWords(s.Message.Sender)
 	for _, name := range s.Members {
-		r.others = r.appendName(r.others, name, inName)
+		r.others = append(r.others, r.memberWords(name)...)
 	}
+	inName := person | foreign
 	if version >= 2 {
 		inName |= machine | day // it may be called Bot, or Friday
 	}
 	for _, name := range s.Assistant {
 		r.assistant = r.appendName(r.assistant, name, inName)
 	}
+	slices.Sort(r.others)
+	slices.Sort(r.assistant)
 	return r
 }
 

@@ -55,7 +55,7 @@ const (
 // New returns the scene of m. earlier is the conversation so far, oldest
 // first, and names are what people call the assistant.
 func New(m channels.Message, earlier []*channels.Message, names []string) *Scene {
-	s := &Scene{Message: turnOf(&m, messageLen), Recent: recent(&m, earlier), Members: members(&m, earlier)}
+	s := &Scene{Message: turnOf(&m, messageLen), Recent: recentTurnsOf(&m, earlier), Members: members(&m, earlier)}
 	for _, name := range names {
 		s.Assistant = append(s.Assistant, clean(name, nameLen))
 	}
@@ -82,9 +82,9 @@ func turnOf(m *channels.Message, length int) Turn {
 
 func nameOf(s channels.Sender) string { return clean(cmp.Or(s.Name, s.Handle, s.ID), nameLen) }
 
-// recent picks the turns to show. In a busy room the last few say little about
+// recentTurnsOf picks the turns to show. In a busy room the last few say little about
 // the sender, so the latest of each telling kind is kept however old it is.
-func recent(m *channels.Message, earlier []*channels.Message) []Turn {
+func recentTurnsOf(m *channels.Message, earlier []*channels.Message) []Turn {
 	turns := make([]Turn, 0, min(len(earlier), recentTurns+4))
 	var bySender, toSender, byAssistant, skipped int
 	for i, e := range slices.Backward(earlier) {
