@@ -78,7 +78,7 @@ func (c *Cache) Add(r *store.Record) {
 		case r == nil:
 		case conv.revise(r.Seq, func(v *gate.Verdict) { *v = r.Verdict }):
 		case r.Seq == 0 || len(conv.entries) < Len || r.Seq > conv.entries[0].Seq: // else it has scrolled away
-			conv.entries = conv.entries.Add(r.Entry())
+			c.set(conv, conv.entries.Add(r.Entry()))
 		}
 	})
 }
@@ -115,7 +115,7 @@ func (c *Cache) Purge(key string) {
 		keys = c.keys()
 	}
 	for _, key := range keys {
-		_ = c.use(key, func(conv *conversation) { conv.entries = c.left(key, conv.entries) })
+		_ = c.use(key, func(conv *conversation) { c.set(conv, c.left(key, conv.entries)) })
 	}
 }
 
@@ -123,7 +123,7 @@ func (c *Cache) Purge(key string) {
 func (c *Cache) Expire(before time.Time) {
 	for _, key := range c.keys() {
 		_ = c.use(key, func(conv *conversation) {
-			conv.entries = slices.DeleteFunc(conv.entries, func(e *gate.Entry) bool { return e.Arrived.Before(before) })
+			c.set(conv, slices.DeleteFunc(conv.entries, func(e *gate.Entry) bool { return e.Arrived.Before(before) }))
 		})
 	}
 }
@@ -165,7 +165,6 @@ func (c *Cache) use(key string, do func(*conversation)) error {
 	conv.mu.Lock()
 	err := c.load(key, conv)
 	do(conv)
-	c.weigh(conv)
 	conv.mu.Unlock()
 
 	c.mu.Lock()
@@ -188,16 +187,18 @@ func (c *Cache) load(key string, conv *conversation) error {
 			h = h.Add(e)
 		}
 	}
-	conv.entries, conv.loaded = c.left(key, h), true
+	c.set(conv, c.left(key, h))
+	conv.loaded = true
 	for _, r := range records {
 		conv.seen[r.Agent] = max(conv.seen[r.Agent], r.Through)
 	}
 	return nil
 }
 
-func (c *Cache) weigh(conv *conversation) {
+// set replaces a conversation's entries, and counts their bytes.
+func (c *Cache) set(conv *conversation, entries gate.History) {
 	was := conv.bytes
-	conv.bytes = entryBytes
+	conv.entries, conv.bytes = entries, entryBytes
 	for _, e := range conv.entries {
 		m := &e.Message
 		text := len(m.Text) + len(m.Transcript)
