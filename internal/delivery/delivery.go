@@ -59,6 +59,8 @@ type Host interface {
 	At(conversation string, due time.Time, task func())
 	// Go runs work in the background, unless gatebot is stopping.
 	Go(work func(context.Context))
+	// Stopping reports whether gatebot is, so that nothing new may start.
+	Stopping() bool
 	// NextTurnID numbers a turn.
 	NextTurnID() int64
 
@@ -66,10 +68,19 @@ type Host interface {
 	Said(agent string, m channels.Message)
 	// Called reports how a call to an HTTP agent went.
 	Called(agent string, took time.Duration, err error)
-	// Ended reports what an agent made of the messages that woke it together.
+	// Ended reports what an agent made of the messages that woke it together,
+	// once that is queued in the store.
 	Ended(agent, conversation string, messages []*gate.Entry, outcome gate.Outcome)
 	// Redirect gives deliveries to another agent.
 	Redirect(deliveries []*store.Delivery, agent string)
+}
+
+// End stores and reports what an agent made of messages that it got in no turn.
+func (e Env) End(agent, conversation string, messages []*gate.Entry, outcome gate.Outcome) {
+	for _, m := range messages {
+		e.Store.SaveOutcome(m.Seq, outcome)
+	}
+	e.Ended(agent, conversation, messages, outcome)
 }
 
 // revised returns the deliveries that are left after a change, and takes the others out of the store.

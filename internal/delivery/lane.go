@@ -18,13 +18,12 @@ type lane struct {
 	// drafts are the turns to come, in the order of their first messages.
 	drafts []*draft
 	// open holds each sender's draft that can take more.
-	open    map[string]*draft
-	running bool
-	// scheduled is the draft that is to get in line at scheduledFor. There it
-	// waits for the agent to have room.
+	open map[string]*draft
+	// scheduled is the draft that is to get in line at scheduledFor.
 	scheduled    *draft
 	scheduledFor time.Time
-	inLine       bool
+	// busy says that the lane is in line, or running a turn.
+	busy bool
 }
 
 // A draft is the messages of a turn. Until it starts, it can take more of its sender's.

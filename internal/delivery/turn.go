@@ -132,10 +132,10 @@ func (ts *Turns) call(ctx context.Context, t *turn, forgets int) error {
 
 // finish closes a turn and its deliveries.
 func (ts *Turns) finish(t *turn, failure error, outcome gate.Outcome) {
+	ts.Store.FinishTurn(t.Turn, failure, t.deliveries, outcome)
 	if outcome != "" {
 		ts.Ended(t.Agent, t.Conversation, t.messages, outcome)
 	}
-	ts.Store.FinishTurn(t.Turn, failure, t.deliveries)
 	if t.Answer != nil {
 		ts.Histories.MarkSeen(t.Conversation, ts.agent, t.Through)
 	}
@@ -149,7 +149,7 @@ func (ts *Turns) fail(ctx context.Context, t *turn, failure error) {
 	quiet := t.isGuess() && (ts.Config().Agents[ts.agent].MayDecline || lead.Verdict.Reason == gate.ReasonUnavailable)
 	// A proxied assistant has to be sent the messages again, which is worth it only where they would otherwise vanish.
 	if next := ts.Policy(lead.Message.Chat).Default; next != ts.agent && (quiet || ts.Config().Agents[next].Kind != config.KindProxy) {
-		ts.Store.FinishTurn(t.Turn, failure, nil)
+		ts.Store.FinishTurn(t.Turn, failure, nil, "")
 		// The turns behind it would only wait for the same fate.
 		ts.Redirect(append(t.deliveries, ts.Withdraw(t.Conversation, func(*store.Delivery) bool { return true })...), next)
 		return

@@ -102,7 +102,7 @@ func (ts *Turns) Revise(conversation string, change func(*store.Delivery) *store
 				return r
 			})
 			if left == nil && d.stored != nil {
-				ts.Store.FinishTurn(d.stored, errErased, nil)
+				ts.Store.FinishTurn(d.stored, errErased, nil, "")
 			}
 			return left
 		})
@@ -131,7 +131,7 @@ func (ts *Turns) lane(conversation string) *lane {
 // not start while a message that may belong to it is unjudged.
 func (ts *Turns) schedule(l *lane, notBefore time.Time) {
 	switch {
-	case l.running || l.inLine:
+	case l.busy:
 		return
 	case len(l.drafts) == 0:
 		delete(ts.lanes, l.conversation)
@@ -149,36 +149,34 @@ func (ts *Turns) schedule(l *lane, notBefore time.Time) {
 		ts.mu.Lock()
 		defer ts.mu.Unlock()
 		if l.scheduled == first && l.scheduledFor.Equal(due) && len(l.drafts) > 0 {
-			l.scheduled, l.inLine = nil, true
+			l.scheduled, l.busy = nil, true
 			ts.line = append(ts.line, l)
-			ts.startNext()
+			if ts.running < maxRunning {
+				ts.running++
+				ts.Go(ts.work)
+			}
 		}
 	})
 }
 
-// startNext starts the turns that are first in line, as far as there is room.
-func (ts *Turns) startNext() {
-	for ts.running < maxRunning && len(ts.line) > 0 {
-		l, now := ts.line[0], time.Now()
-		ts.line[0], ts.line, l.inLine = nil, ts.line[1:], false
-		if len(l.drafts) == 0 || l.drafts[0].due.After(now) { // it changed while in line
-			ts.schedule(l, now)
-			continue
-		}
-		next := l.take(now)
-		for _, d := range next.deliveries {
-			delete(ts.waiting, d.Seq)
-		}
-		l.running = true
-		ts.running++
-		ts.Go(func(ctx context.Context) {
+// work runs turns for as long as any is in line. It takes ts.mu itself.
+func (ts *Turns) work(ctx context.Context) {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	for len(ts.line) > 0 && !ts.Stopping() {
+		l := ts.line[0]
+		ts.line[0], ts.line = nil, ts.line[1:]
+		if now := time.Now(); len(l.drafts) > 0 && !l.drafts[0].due.After(now) { // it may have changed while in line
+			next := l.take(now)
+			for _, d := range next.deliveries {
+				delete(ts.waiting, d.Seq)
+			}
+			ts.mu.Unlock()
 			ts.run(ctx, next)
 			ts.mu.Lock()
-			defer ts.mu.Unlock()
-			l.running = false
-			ts.running--
-			ts.schedule(l, time.Now()) // so that the next turn sees this one's answer
-			ts.startNext()
-		})
+		}
+		l.busy = false
+		ts.schedule(l, time.Now()) // so that the next turn sees this one's answer
 	}
+	ts.running--
 }

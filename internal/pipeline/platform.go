@@ -91,7 +91,7 @@ func (pl *platform) await() bool {
 	case <-pl.ready:
 	case <-pl.pipeline.stopping.Done():
 	}
-	return pl.pipeline.stopping.Err() == nil
+	return !pl.Stopping()
 }
 
 func (pl *platform) problem() error {
@@ -118,6 +118,7 @@ func (pl *platform) Conversation(chat channels.Chat) string {
 	return pl.pipeline.chats.conversation(chat)
 }
 func (pl *platform) Go(work func(context.Context)) { pl.pipeline.spawn(work) }
+func (pl *platform) Stopping() bool                { return pl.pipeline.stopping.Err() != nil }
 func (pl *platform) NextTurnID() int64             { return pl.pipeline.lastTurn.Add(1) }
 
 func (pl *platform) At(key string, due time.Time, run func()) {
@@ -135,7 +136,6 @@ func (pl *platform) Ended(agent, key string, messages []*gate.Entry, outcome gat
 	guess := true
 	for _, e := range messages {
 		guess = guess && e.Verdict.Guess()
-		pl.env.Store.SaveOutcome(e.Seq, outcome)
 		pl.env.Histories.Revise(key, e.Seq, func(v *gate.Verdict) { v.Outcome = outcome })
 	}
 	if outcome == gate.Declined {

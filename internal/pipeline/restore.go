@@ -146,7 +146,7 @@ func (pl *platform) redeliver(work unfinished) (orphans []*store.Delivery) {
 		if resumed[t] != nil {
 			pl.turnsOf(t.Agent).Resume(t, resumed[t])
 		} else if strings.HasPrefix(t.Conversation, pl.name+":") {
-			pl.env.Store.FinishTurn(t, errors.New("the agent was replaced, or its messages are gone"), nil)
+			pl.env.Store.FinishTurn(t, errors.New("the agent was replaced, or its messages are gone"), nil, "")
 		}
 	}
 	return orphans

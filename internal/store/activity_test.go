@@ -53,10 +53,9 @@ func (l *chatLog) turn(outcome gate.Outcome, records ...*Record) {
 	var deliveries []*Delivery
 	for _, r := range records {
 		t.Messages, deliveries = append(t.Messages, r.Seq), append(deliveries, &Delivery{Record: r})
-		l.SaveOutcome(r.Seq, outcome)
 	}
 	l.StartTurn(t)
-	l.FinishTurn(t, failure, deliveries)
+	l.FinishTurn(t, failure, deliveries, outcome)
 }
 
 func TestTalliesCountRealCalls(t *testing.T) {

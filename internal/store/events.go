@@ -89,7 +89,7 @@ func verdictJSON(r *Record) any {
 	return toJSON(r.Verdict)
 }
 
-// SaveOutcome stores what an agent made of a message.
+// SaveOutcome stores what an agent made of a message that it got in no turn.
 func (s *Store) SaveOutcome(seq int64, outcome gate.Outcome) {
 	s.queue(write{"UPDATE events SET verdict = json_set(verdict, '$.outcome', ?) WHERE seq = ?", []any{string(outcome), seq}})
 }

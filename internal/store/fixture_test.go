@@ -84,7 +84,7 @@ func fill(t *testing.T, s *Store) {
 	done := &Turn{ID: 1, Key: "done", Conversation: family.Key(), Agent: "main", Messages: []int64{4}, Through: 4, Started: noon, Answer: new("")}
 	running := &Turn{ID: 2, Key: "open", Conversation: topic.Key(), Agent: "fast", Messages: []int64{2}, Through: 2, Started: noon, Answer: new("Да."), Sent: 1}
 	s.StartTurn(done)
-	s.FinishTurn(done, nil, []*Delivery{{Record: answered}})
+	s.FinishTurn(done, nil, []*Delivery{{Record: answered}}, "")
 	s.StartTurn(running)
 	s.SaveAnswer(running)
 	s.SaveSent(running)

@@ -5,6 +5,8 @@ import (
 	"database/sql"
 	"encoding/json"
 	"time"
+
+	"gatebot/gate"
 )
 
 // A Turn is one waking of an HTTP agent. Only Answer and Sent change once it is stored.
@@ -42,18 +44,20 @@ func (s *Store) SaveSent(t *Turn) {
 }
 
 // FinishTurn closes a turn, together with the deliveries that end with it.
-// failure is what went wrong, if anything.
-func (s *Store) FinishTurn(t *Turn, failure error, ended []*Delivery) {
-	var text any
+// failure is what went wrong, if anything, and outcome may be empty.
+func (s *Store) FinishTurn(t *Turn, failure error, ended []*Delivery, outcome gate.Outcome) {
+	var text, agent, through any
 	if failure != nil {
 		text = failure.Error()
 	}
+	if t.Answer != nil { // otherwise the agent may not have seen any of it
+		agent, through = t.Agent, t.Through
+	}
 	writes := append(dequeue(ended), write{"UPDATE turns SET finished = ?, answer = NULL, sent = ?, error = ? WHERE id = ?",
 		[]any{time.Now().UnixNano(), t.Sent, text, t.ID}})
-	if t.Answer != nil { // otherwise the agent may not have seen any of it
-		for _, d := range ended {
-			writes = append(writes, write{"UPDATE events SET agent = ?, through = ? WHERE seq = ?", []any{t.Agent, t.Through, d.Seq}})
-		}
+	for _, d := range ended {
+		writes = append(writes, write{`UPDATE events SET agent = coalesce(?1, agent), through = coalesce(?2, through),
+			verdict = iif(?3 = '', verdict, json_set(verdict, '$.outcome', ?3)) WHERE seq = ?4`, []any{agent, through, string(outcome), d.Seq}})
 	}
 	s.queue(writes...)
 }

@@ -287,10 +287,10 @@ func TestAPassWithNoAnswerSaysWhy(t *testing.T) {
 		s.db.StartTurn(turn)
 		return turn
 	}
-	s.db.FinishTurn(turn(new("yes"), 1), nil, nil)
-	s.db.FinishTurn(turn(new(""), 0), nil, nil)
+	s.db.FinishTurn(turn(new("yes"), 1), nil, nil, "")
+	s.db.FinishTurn(turn(new(""), 0), nil, nil, "")
 	failed := turn(nil, 0)
-	s.db.FinishTurn(failed, errors.New("status 502"), nil)
+	s.db.FinishTurn(failed, errors.New("status 502"), nil, "")
 	s.db.Dispatch(nil, []*store.Delivery{
 		{Position: 1, Agent: "main", Record: &store.Record{Seq: failed.ID}, Wake: true},
 		{Position: 2, Agent: "own", Record: &store.Record{Seq: s.add(family, "?", scored(1))}, Wake: true},
