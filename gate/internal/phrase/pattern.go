@@ -41,7 +41,7 @@ func (p pattern) matches(ws words) bool { return p.find(ws.String()) != nil }
 
 // find returns the match and its groups, or nil.
 func (p pattern) find(text string) []string {
-	if runs := runsIn(text); !p.spelling().isIn(&runs) {
+	if !p.spelling().isIn(text) {
 		return nil
 	}
 	return p.compiled().FindStringSubmatch(text)

@@ -2,75 +2,65 @@ package phrase
 
 import (
 	"regexp/syntax"
-	"slices"
+	"strings"
 )
 
-// A spelling is what every match of a regular expression must spell out: some
-// runs of letters, all of some spellings, or one of them.
+// A spelling is the literal text of a regular expression, in its order. To follow
+// it through a text costs far less than to match, and rules out nearly as much.
 type spelling struct {
-	runs       []run
-	all, oneOf []spelling
+	op      syntax.Op
+	literal string
+	parts   []spelling
 }
 
 // spellingOf ignores (?i), which no pattern needs: words are in lower case.
-func spellingOf(re *syntax.Regexp) (s spelling) {
-	var parts []spelling
-	for _, sub := range re.Sub {
-		parts = append(parts, spellingOf(sub))
-	}
-	switch re.Op {
-	case syntax.OpLiteral:
-		var a, b rune
-		for _, c := range re.Rune {
-			s.runs, a, b = append(s.runs, runOf(a, b, c)), b, c
-		}
-	case syntax.OpAlternate:
-		s.oneOf = parts
-	case syntax.OpConcat, syntax.OpCapture, syntax.OpPlus:
-		space := runsIn(" ") // what is optional, or only a space, rules nothing out
-		s.all = slices.DeleteFunc(parts, func(part spelling) bool { return part.isIn(&space) })
+func spellingOf(re *syntax.Regexp) spelling {
+	s := spelling{op: re.Op, literal: string(re.Rune), parts: make([]spelling, len(re.Sub))}
+	for i, sub := range re.Sub {
+		s.parts[i] = spellingOf(sub)
 	}
 	return s
 }
 
+// A place is how far a match has got in a text: exactly to a byte, or at least to it.
+type place struct {
+	at    int
+	exact bool
+}
+
 // isIn is true for every text that the expression matches, and for few others.
-func (s *spelling) isIn(text *runSet) bool {
-	for _, r := range s.runs {
-		if !text.has(r) {
-			return false
-		}
-	}
-	for i := range s.all {
-		if !s.all[i].isIn(text) {
-			return false
-		}
-	}
-	for i := range s.oneOf {
-		if s.oneOf[i].isIn(text) {
-			return true
-		}
-	}
-	return s.oneOf == nil
+func (s *spelling) isIn(text string) bool {
+	_, ok := s.follow(text, place{})
+	return ok
 }
 
-// A run is the hash of up to three letters in a row.
-type run uint16
-
-func runOf(a, b, c rune) run { return run(uint32(a*961+b*31+c) * 0x9E3779B1 >> (32 - runBits)) }
-
-const runBits = 13
-
-type runSet [1 << runBits / 64]uint64
-
-func runsIn(text string) (set runSet) {
-	var a, b rune
-	for _, c := range text {
-		for _, r := range [...]run{runOf(a, b, c), runOf(0, b, c), runOf(0, 0, c)} {
-			set[r/64] |= 1 << (r % 64)
+// follow returns where a match that begins at a place ends, or false if there can be none.
+func (s *spelling) follow(text string, from place) (to place, ok bool) {
+	switch s.op {
+	case syntax.OpBeginText:
+		return place{0, true}, from.at == 0
+	case syntax.OpLiteral:
+		if from.exact {
+			return place{from.at + len(s.literal), true}, strings.HasPrefix(text[from.at:], s.literal)
 		}
-		a, b = b, c
+		i := strings.Index(text[from.at:], s.literal)
+		return place{at: from.at + i + len(s.literal)}, i >= 0
+	case syntax.OpConcat, syntax.OpCapture, syntax.OpPlus:
+		to, ok = from, true
+		for i := 0; ok && i < len(s.parts); i++ {
+			to, ok = s.parts[i].follow(text, to)
+		}
+		return place{to.at, to.exact && s.op != syntax.OpPlus}, ok
+	case syntax.OpAlternate, syntax.OpQuest:
+		to, ok = from, s.op == syntax.OpQuest
+		for i := range s.parts {
+			if end, found := s.parts[i].follow(text, from); found && ok {
+				to = place{at: min(to.at, end.at)}
+			} else if found {
+				to, ok = end, true
+			}
+		}
+		return to, ok
 	}
-	return set
+	return place{at: from.at}, true
 }
-
-func (set *runSet) has(r run) bool { return set[r/64]&(1<<(r%64)) != 0 }

@@ -10,7 +10,7 @@ import (
 
 func TestEveryMatchHasItsPatternsSpelling(t *testing.T) {
 	for _, section := range slices.Sorted(maps.Keys(sections(patternsFile))) {
-		p := newPattern(section, "%s")
+		p := newPattern(section, "^%s")
 		matches := rapid.StringMatching(p.compiled().String())
 		t.Run(section, rapid.MakeCheck(func(t *rapid.T) {
 			if text := matches.Draw(t, "text"); p.find(text) == nil {
@@ -22,7 +22,7 @@ func TestEveryMatchHasItsPatternsSpelling(t *testing.T) {
 
 func TestChatterLacksTheSpellingOfAHush(t *testing.T) {
 	for _, text := range []string{"we are late again", "купи хлеба по дороге"} {
-		if runs := runsIn(text); hushPatterns[IfNear].spelling().isIn(&runs) {
+		if hushPatterns[IfNear].spelling().isIn(text) {
 			t.Errorf("%q is not ruled out", text)
 		}
 	}
