@@ -42,6 +42,7 @@ func shipped(file []byte) func() *Model {
 		if err != nil {
 			panic("the shipped weights are unusable: " + err.Error())
 		}
+		m.weights.keepIn(file)
 		return m
 	})
 }

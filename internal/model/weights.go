@@ -1,6 +1,7 @@
 package model
 
 import (
+	"bytes"
 	"slices"
 
 	"gatebot/gate"
@@ -34,6 +35,17 @@ type weights struct {
 	Stack *stack
 	// Lesson is the adjustment of a model from `gatebot train`. Stored files know it by this name.
 	Lesson *adjustment
+}
+
+// keepIn points the readers at their weights in the file that they were decoded
+// from, so that a file in the binary is not in memory twice.
+func (w *weights) keepIn(file []byte) {
+	for i := range w.Readers {
+		r := &w.Readers[i]
+		if at := bytes.Index(file, r.Weights); at >= 0 {
+			r.Weights, file = file[at:][:len(r.Weights)], file[at+len(r.Weights):]
+		}
+	}
 }
 
 // The judge's outputs.

@@ -65,7 +65,7 @@ func (s *Store) connect(ctx context.Context) error {
 	writer, err := openWriter(ctx, s.path, len(migrations()))
 	if err == nil {
 		s.writer.Store(writer)
-		s.db.Store(connect(s.path, readers, url.Values{"_pragma": {"cache_size(-1000)"}}))
+		s.db.Store(connect(s.path, readers, url.Values{"_pragma": {"cache_size(-200)"}}))
 		s.Spare.db.Store(connect(s.path, readers, url.Values{"mode": {"ro"}, "_pragma": {"cache_size(-500)"}}))
 	}
 	return err
