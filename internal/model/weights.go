@@ -37,14 +37,21 @@ type weights struct {
 	Lesson *adjustment
 }
 
-// keepIn points the readers at their weights in the file that they were decoded
-// from, so that a file in the binary is not in memory twice.
+// keepIn points the large arrays at their bytes in the file that they were
+// decoded from, so that a file in the binary is not in memory twice.
 func (w *weights) keepIn(file []byte) {
-	for i := range w.Readers {
-		r := &w.Readers[i]
-		if at := bytes.Index(file, r.Weights); at >= 0 {
-			r.Weights, file = file[at:][:len(r.Weights)], file[at+len(r.Weights):]
+	keep := func(array []byte) []byte { // in the file's order
+		at := bytes.Index(file, array)
+		if at >= 0 {
+			array, file = file[at:][:len(array)], file[at+len(array):]
 		}
+		return array
+	}
+	if l := w.Languages; l != nil {
+		l.Romanised.Weights, l.Other.Weights, l.Known = keep(l.Romanised.Weights), keep(l.Other.Weights), keep(l.Known)
+	}
+	for i := range w.Readers {
+		w.Readers[i].Weights = keep(w.Readers[i].Weights)
 	}
 }
 

@@ -65,8 +65,9 @@ func (s *Store) connect(ctx context.Context) error {
 	writer, err := openWriter(ctx, s.path, len(migrations()))
 	if err == nil {
 		s.writer.Store(writer)
-		s.db.Store(connect(s.path, readers, url.Values{"_pragma": {"cache_size(-200)"}}))
-		s.Spare.db.Store(connect(s.path, readers, url.Values{"mode": {"ro"}, "_pragma": {"cache_size(-500)"}}))
+		const smallCache = "cache_size(-100)" // each commit empties a reader's cache anyway
+		s.db.Store(connect(s.path, readers, url.Values{"_pragma": {smallCache}}))
+		s.Spare.db.Store(connect(s.path, readers, url.Values{"mode": {"ro"}, "_pragma": {smallCache}}))
 	}
 	return err
 }
