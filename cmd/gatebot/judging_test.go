@@ -203,7 +203,7 @@ func TestTheStoreAsInput(t *testing.T) {
 		})
 	}
 	for seq, label := range map[int64]gate.Label{3: gate.QuickFact, 4: gate.NotForBot} {
-		if err := db.SetLabel(t.Context(), seq, label); err != nil {
+		if err := db.SetLabel(t.Context(), seq, label, ""); err != nil {
 			t.Fatal(err)
 		}
 	}

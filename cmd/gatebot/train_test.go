@@ -70,7 +70,7 @@ func TestTrainFromTheStore(t *testing.T) {
 			Seq: seq, Platform: "telegram", Conversation: m.Chat.Key(), Arrived: m.Time,
 			Event: channels.Event{Key: m.ID, Message: &m}, Verdict: gate.Verdict{Action: gate.Drop, Reason: gate.ReasonNoReplyNeeded},
 		})
-		if err := db.SetLabel(t.Context(), seq, label); err != nil {
+		if err := db.SetLabel(t.Context(), seq, label, ""); err != nil {
 			t.Fatal(err)
 		}
 	})

@@ -83,16 +83,15 @@ func (e Env) End(agent, conversation string, messages []*gate.Entry, outcome gat
 	e.Ended(agent, conversation, messages, outcome)
 }
 
-// revised returns the deliveries that are left after a change, and takes the others out of the store.
-func (e Env) revised(deliveries []*store.Delivery, change func(*store.Delivery) *store.Record) (left []*store.Delivery) {
-	for _, d := range deliveries {
-		if r := change(d); r != nil {
-			d.Record, left = r, append(left, d)
-		} else {
-			e.Store.Dequeue(d)
-		}
+// replace gives a delivery what is left of its record. If nothing is, it takes
+// the delivery out of the store, and reports that.
+func (e Env) replace(d *store.Delivery, left *store.Record) (dropped bool) {
+	if left == nil {
+		e.Store.Dequeue(d)
+	} else {
+		d.Record = left
 	}
-	return left
+	return left == nil
 }
 
 // sync waits for the store. A failure is the store's to report, and stops nothing.

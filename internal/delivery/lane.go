@@ -2,6 +2,7 @@ package delivery
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 
@@ -33,8 +34,6 @@ type draft struct {
 	// stored is set for a turn that an earlier run began.
 	stored *store.Turn
 }
-
-func (d *draft) sender() string { return d.deliveries[0].Event.Message.Sender.ID }
 
 // undecided reports whether the draft holds only what passed for want of a decision.
 func (d *draft) undecided() bool {
@@ -83,22 +82,16 @@ func (l *lane) take(now time.Time) *draft {
 }
 
 func (l *lane) close(d *draft) {
-	if l.open[d.sender()] == d {
-		delete(l.open, d.sender())
+	if sender := d.deliveries[0].Event.Message.Sender.ID; l.open[sender] == d {
+		delete(l.open, sender)
 	}
 }
 
-// keep replaces each draft's deliveries by what left returns, and removes the empty drafts.
-func (l *lane) keep(left func(*draft) []*store.Delivery) {
-	l.drafts = slices.DeleteFunc(l.drafts, func(d *draft) bool {
-		kept := left(d)
-		if len(kept) == 0 {
-			l.close(d)
-		}
-		d.deliveries = kept
-		return len(kept) == 0
-	})
+// dropEmpty puts the drafts in order again after some have lost deliveries.
+func (l *lane) dropEmpty() {
+	l.drafts = slices.DeleteFunc(l.drafts, func(d *draft) bool { return len(d.deliveries) == 0 })
 	slices.SortFunc(l.drafts, byStart)
+	maps.DeleteFunc(l.open, func(_ string, d *draft) bool { return len(d.deliveries) == 0 })
 }
 
 func bySeq(a, b *store.Delivery) int { return cmp.Compare(a.Seq, b.Seq) }

@@ -122,17 +122,13 @@ func (q *Queue) Withdraw(conversation string, fits func(*store.Delivery) bool) (
 func (q *Queue) Revise(conversation string, change func(*store.Delivery) *store.Record) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.deliveries = q.revised(q.deliveries, func(d *store.Delivery) *store.Record {
-		if conversation != "" && d.Conversation != conversation {
-			return d.Record
-		}
-		q.bytes -= len(d.Event.Raw)
-		r := change(d)
-		if r != nil {
-			q.bytes += len(r.Event.Raw)
-		}
-		return r
+	q.deliveries = slices.DeleteFunc(q.deliveries, func(d *store.Delivery) bool {
+		return (conversation == "" || d.Conversation == conversation) && q.replace(d, change(d))
 	})
+	q.bytes = 0
+	for _, d := range q.deliveries {
+		q.bytes += len(d.Event.Raw)
+	}
 }
 
 // Clear drops all that waits, and forgets the client.

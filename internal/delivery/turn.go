@@ -84,7 +84,8 @@ func (ts *Turns) begin(deliveries []*store.Delivery) *store.Turn {
 func (ts *Turns) complete(ctx context.Context, t *turn) error {
 	for {
 		forgets := ts.Histories.Forgets()
-		t.deliveries, t.messages = ts.revised(t.deliveries, func(d *store.Delivery) *store.Record { return ts.Histories.Remembered(d.Record) }), nil
+		t.deliveries = slices.DeleteFunc(t.deliveries, func(d *store.Delivery) bool { return ts.replace(d, ts.Histories.Remembered(d.Record)) })
+		t.messages = nil
 		for _, d := range t.deliveries {
 			t.messages = append(t.messages, d.Entry())
 		}

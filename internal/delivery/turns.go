@@ -2,7 +2,6 @@ package delivery
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -62,50 +61,43 @@ func (ts *Turns) Resume(t *store.Turn, deliveries []*store.Delivery) {
 
 // Withdraw implements Outlet.
 func (ts *Turns) Withdraw(conversation string, fits func(*store.Delivery) bool) (withdrawn []*store.Delivery) {
-	ts.mu.Lock()
-	defer ts.mu.Unlock()
-	if l := ts.lanes[conversation]; l != nil {
-		l.keep(func(d *draft) (left []*store.Delivery) {
-			for _, delivery := range d.deliveries {
-				if d.stored == nil && fits(delivery) {
-					delete(ts.waiting, delivery.Seq)
-					withdrawn = append(withdrawn, delivery)
-				} else {
-					left = append(left, delivery)
-				}
-			}
-			return left
-		})
-		ts.schedule(l, time.Time{})
-	}
+	ts.remove(conversation, func(from *draft, d *store.Delivery) bool {
+		goes := from.stored == nil && fits(d)
+		if goes {
+			withdrawn = append(withdrawn, d)
+		}
+		return goes
+	})
 	return withdrawn
 }
 
 // Revise implements Outlet.
 func (ts *Turns) Revise(conversation string, change func(*store.Delivery) *store.Record) {
+	ts.remove(conversation, func(_ *draft, d *store.Delivery) bool { return ts.replace(d, change(d)) })
+}
+
+// remove takes deliveries out of a conversation's drafts, or with "" out of all.
+func (ts *Turns) remove(conversation string, goes func(*draft, *store.Delivery) bool) {
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
-	lanes := []*lane{ts.lanes[conversation]}
-	if conversation == "" {
-		lanes = slices.Collect(maps.Values(ts.lanes))
+	lanes := ts.lanes
+	if conversation != "" {
+		lanes = map[string]*lane{conversation: ts.lane(conversation)}
 	}
 	for _, l := range lanes {
-		if l == nil {
-			continue
-		}
-		l.keep(func(d *draft) []*store.Delivery {
-			left := ts.revised(d.deliveries, func(d *store.Delivery) *store.Record {
-				r := change(d)
-				if r == nil {
+		for _, from := range l.drafts {
+			from.deliveries = slices.DeleteFunc(from.deliveries, func(d *store.Delivery) bool {
+				gone := goes(from, d)
+				if gone {
 					delete(ts.waiting, d.Seq)
 				}
-				return r
+				return gone
 			})
-			if left == nil && d.stored != nil {
-				ts.Store.FinishTurn(d.stored, errErased, nil, "")
+			if len(from.deliveries) == 0 && from.stored != nil {
+				ts.Store.FinishTurn(from.stored, errErased, nil, "")
 			}
-			return left
-		})
+		}
+		l.dropEmpty()
 		ts.schedule(l, time.Time{})
 	}
 }
@@ -115,6 +107,28 @@ func (ts *Turns) Len() int {
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
 	return len(ts.waiting)
+}
+
+// work runs turns for as long as any is in line.
+func (ts *Turns) work(ctx context.Context) {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	for len(ts.line) > 0 && !ts.Stopping() {
+		l := ts.line[0]
+		ts.line[0], ts.line = nil, ts.line[1:]
+		if now := time.Now(); len(l.drafts) > 0 && !l.drafts[0].due.After(now) { // it may have changed while in line
+			next := l.take(now)
+			for _, d := range next.deliveries {
+				delete(ts.waiting, d.Seq)
+			}
+			ts.mu.Unlock()
+			ts.run(ctx, next)
+			ts.mu.Lock()
+		}
+		l.busy = false
+		ts.schedule(l, time.Now()) // so that the next turn sees this one's answer
+	}
+	ts.running--
 }
 
 // The methods below need ts.mu held.
@@ -157,26 +171,4 @@ func (ts *Turns) schedule(l *lane, notBefore time.Time) {
 			}
 		}
 	})
-}
-
-// work runs turns for as long as any is in line. It takes ts.mu itself.
-func (ts *Turns) work(ctx context.Context) {
-	ts.mu.Lock()
-	defer ts.mu.Unlock()
-	for len(ts.line) > 0 && !ts.Stopping() {
-		l := ts.line[0]
-		ts.line[0], ts.line = nil, ts.line[1:]
-		if now := time.Now(); len(l.drafts) > 0 && !l.drafts[0].due.After(now) { // it may have changed while in line
-			next := l.take(now)
-			for _, d := range next.deliveries {
-				delete(ts.waiting, d.Seq)
-			}
-			ts.mu.Unlock()
-			ts.run(ctx, next)
-			ts.mu.Lock()
-		}
-		l.busy = false
-		ts.schedule(l, time.Now()) // so that the next turn sees this one's answer
-	}
-	ts.running--
 }

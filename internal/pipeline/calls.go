@@ -145,7 +145,7 @@ func (pl *platform) resolve(c *call, r *store.Record, unseen gate.History) {
 	}
 	close(c.settled)
 	pl.Go(func(ctx context.Context) {
-		_ = pl.env.Store.SyncSoon(ctx) // a failure is the store's to report
+		_ = pl.env.Store.Sync(ctx) // a failure is the store's to report
 		pl.mu.Lock()
 		defer pl.mu.Unlock()
 		pl.callers().end(r.Event.Key, c)

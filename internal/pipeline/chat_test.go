@@ -123,6 +123,7 @@ func (c *chat) start(cfg *config.Config) {
 }
 
 func (c *chat) restart() {
+	time.Sleep(20 * time.Millisecond) // a quick turn waits for two commits
 	c.stop()
 	c.start(c.Settings().Config)
 }

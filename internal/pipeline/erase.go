@@ -24,7 +24,7 @@ func (p *Pipeline) Forget(ctx context.Context, subject store.Subject) (int64, er
 	for _, pl := range p.platforms {
 		pl.purge("")
 	}
-	p.dropExamples() // they may hold what is being erased
+	p.changeSettings(func(s *Settings) { s.Config = s.Config.WithExamples(nil) }) // they may hold what is being erased
 	events, err := p.store.Erase(ctx, erasure)
 	if err != nil {
 		return events, err

@@ -22,8 +22,7 @@ type inbox []*store.Record
 func (in *inbox) take() []*store.Record {
 	taken := in.first()
 	if len(taken) == 1 {
-		(*in)[0] = nil
-		*in = (*in)[1:]
+		(*in)[0], *in = nil, (*in)[1:]
 	} else {
 		*in = slices.DeleteFunc(*in, func(r *store.Record) bool { return slices.Contains(taken, r) })
 	}
@@ -36,7 +35,8 @@ func (in inbox) due() time.Time {
 	if album(parts[0]) == "" || len(parts) == albumFull {
 		return parts[0].Arrived
 	}
-	return earliest(parts[len(parts)-1].Arrived.Add(albumQuiet), parts[0].Arrived.Add(albumLimit))
+	ends := []time.Time{parts[len(parts)-1].Arrived.Add(albumQuiet), parts[0].Arrived.Add(albumLimit)}
+	return slices.MinFunc(ends, time.Time.Compare)
 }
 
 func (in inbox) first() []*store.Record {
@@ -57,11 +57,4 @@ func album(r *store.Record) string {
 		return ""
 	}
 	return r.Event.Message.Album
-}
-
-func earliest(a, b time.Time) time.Time {
-	if a.Before(b) {
-		return a
-	}
-	return b
 }

@@ -28,8 +28,7 @@ func (pl *platform) accept(ctx context.Context, batch channels.Batch) error {
 	if batch.Cursor != "" {
 		p.store.SaveCursor(pl.name, batch.Cursor)
 	}
-	// A quick verdict and its turn then cost no second wait for the disk.
-	_ = p.store.SyncSoon(p.ctx) // a failure is the store's to report
+	_ = p.store.Sync(p.ctx) // a failure is the store's to report
 	return p.ctx.Err()
 }
 

@@ -16,11 +16,11 @@ func (p *Pipeline) Override(ctx context.Context, overrides ...config.Override) e
 			return err
 		}
 	}
-	p.changeConfig(func(cfg *config.Config) *config.Config {
+	p.changeSettings(func(s *Settings) {
 		for _, o := range overrides {
 			p.store.SaveOverride(o)
 		}
-		return cfg.WithOverrides(overrides)
+		s.Config = s.Config.WithOverrides(overrides)
 	})
 	cfg := p.Settings().Config
 	for _, o := range overrides {
@@ -32,48 +32,26 @@ func (p *Pipeline) Override(ctx context.Context, overrides ...config.Override) e
 // Label records the owner's word on a stored message. An empty label removes
 // it. With an agent, the message becomes an example of that agent's subject.
 func (p *Pipeline) Label(ctx context.Context, seq int64, label gate.Label, agent string) error {
-	if err := p.store.SetRoute(ctx, seq, label, agent); err != nil {
+	if err := p.store.SetLabel(ctx, seq, label, agent); err != nil {
 		return err
 	}
 	return p.loadExamples(ctx)
 }
 
-func (p *Pipeline) loadOverrides(ctx context.Context) (err error) {
-	p.changeConfig(func(cfg *config.Config) *config.Config {
-		cfg, err = p.store.Overridden(ctx, cfg)
-		return cfg
-	})
-	return err
-}
-
 func (p *Pipeline) loadExamples(ctx context.Context) (err error) {
-	p.changeConfig(func(cfg *config.Config) *config.Config {
+	p.changeSettings(func(s *Settings) {
 		var examples map[string][]string
-		if examples, err = p.store.Examples(context.WithoutCancel(ctx)); err != nil {
-			return cfg
+		if examples, err = p.store.Examples(context.WithoutCancel(ctx)); err == nil {
+			s.Config = s.Config.WithExamples(examples)
 		}
-		return cfg.WithExamples(examples)
 	})
 	return err
 }
 
-func (p *Pipeline) dropExamples() {
-	p.changeConfig(func(cfg *config.Config) *config.Config { return cfg.WithExamples(nil) })
-}
-
-func (p *Pipeline) changeConfig(change func(*config.Config) *config.Config) {
+func (p *Pipeline) changeSettings(change func(*Settings)) {
 	p.settingsMu.Lock()
 	defer p.settingsMu.Unlock()
 	s := p.Settings()
-	s.Config = change(s.Config)
-	p.settings.Store(&s)
-}
-
-// setSettings carries the overrides and examples over to a new config.
-func (p *Pipeline) setSettings(s Settings) {
-	p.settingsMu.Lock()
-	defer p.settingsMu.Unlock()
-	old := p.Settings().Config
-	s.Config = s.Config.WithOverrides(old.Overrides()).WithExamples(old.Examples())
+	change(&s)
 	p.settings.Store(&s)
 }

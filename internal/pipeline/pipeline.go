@@ -119,9 +119,13 @@ func (p *Pipeline) AssistantFor(chat channels.Chat, messageID string) string {
 func (p *Pipeline) Settings() Settings { return *p.settings.Load() }
 
 // Reload applies new settings to all that is judged or delivered from now on.
-func (p *Pipeline) Reload(s Settings) {
-	p.setSettings(s)
-	p.outages.keepOnly(s.Config)
+// The overrides and examples stay.
+func (p *Pipeline) Reload(next Settings) {
+	p.changeSettings(func(s *Settings) {
+		next.Config = next.Config.WithOverrides(s.Config.Overrides()).WithExamples(s.Config.Examples())
+		*s = next
+	})
+	p.outages.keepOnly(next.Config)
 	for _, pl := range p.platforms {
 		pl.revise("", func(d *store.Delivery) *store.Record { return pl.deliverable(d.Record) })
 	}

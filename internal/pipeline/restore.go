@@ -71,7 +71,8 @@ func (p *Pipeline) load(ctx context.Context) (work unfinished, err error) {
 			pl.account = account
 		}
 	}
-	check(p.loadOverrides(ctx))
+	p.changeSettings(func(s *Settings) { s.Config, e = p.store.Overridden(ctx, s.Config) })
+	check(e)
 	p.chats, e = loadChats(ctx, p.store)
 	check(e)
 	work.deliveries, e = p.store.Deliveries(ctx)

@@ -92,7 +92,7 @@ func fill(t *testing.T, s *Store) {
 	s.SaveCursor("discord", "99")
 	s.SaveMove("telegram:-100", "-1")
 	s.SaveMute(family.Key(), noon)
-	must(t, s.SetLabel(t.Context(), 2, gate.AgentTeam))
+	must(t, s.SetLabel(t.Context(), 2, gate.AgentTeam, ""))
 }
 
 func contents(t *testing.T, s *Store) map[string]any {

@@ -17,12 +17,9 @@ const (
 	// syncPatience is how long a disk may hang before it counts as failing.
 	syncPatience = 5 * time.Second
 	retryEvery   = time.Second
-	// linger is how long a write that nobody is in a hurry for waits for others.
+	// linger is how long a write waits for others: a few large commits cost far
+	// less than many small ones.
 	linger = 2 * time.Millisecond
-	// After a commit of floodWrites or more, the next waits for floodPause even if
-	// Sync is waiting: a few large commits cost far less than many small ones.
-	floodWrites = 32
-	floodPause  = 5 * time.Millisecond
 	// checkpointEvery is how often the write-ahead log is folded in, off the path of commits.
 	checkpointEvery = time.Second
 )
@@ -58,23 +55,23 @@ type journal struct {
 	mu      sync.Mutex
 	waiting []write
 	bytes   int
-	// These count writes since the start. A commit has been begun for those taken.
-	queued, taken, committed int64
-	failure                  error
+	// These count writes since the start.
+	queued, committed int64
+	failure           error
 	// damage is why the database must be mended before the next commit.
 	damage   error
 	mendedAt time.Time
 	changed  chan struct{} // closed and replaced after each try at a commit
 
-	wake, hurry, dirty, stop chan struct{}
-	running                  sync.WaitGroup
+	wake, dirty, stop chan struct{}
+	running           sync.WaitGroup
 }
 
 func newJournal(log *slog.Logger, mend func(context.Context, error) error) *journal {
 	return &journal{
 		log: log, mend: mend,
 		changed: make(chan struct{}), stop: make(chan struct{}),
-		wake: make(chan struct{}, 1), hurry: make(chan struct{}, 1), dirty: make(chan struct{}, 1),
+		wake: make(chan struct{}, 1), dirty: make(chan struct{}, 1),
 	}
 }
 
@@ -111,20 +108,12 @@ func (j *journal) queueWithin(limit int, writes []write) {
 
 // Sync waits until all earlier writes are on disk. While the store is failing
 // it returns the failure at once.
-func (j *journal) Sync(ctx context.Context) error { return j.await(ctx, true) }
-
-// SyncSoon is Sync for a caller that can wait a moment for more writes to share the commit.
-func (j *journal) SyncSoon(ctx context.Context) error { return j.await(ctx, false) }
-
-func (j *journal) await(ctx context.Context, hurry bool) error {
+func (j *journal) Sync(ctx context.Context) error {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	target := j.queued
 	if j.committed >= target {
 		return j.failure
-	}
-	if hurry && j.taken < target {
-		nudge(j.hurry)
 	}
 	for j.committed < target && j.failure == nil && ctx.Err() == nil {
 		changed := j.changed
@@ -149,26 +138,10 @@ func (j *journal) Err() error {
 }
 
 func (j *journal) run() {
-	for {
-		select {
-		case <-j.wake:
-		case <-j.stop:
-			return
-		}
-		select {
-		case <-j.hurry:
-		case <-time.After(linger):
-		}
-		before := j.committed // only this goroutine changes it
-		for j.flush() != nil {
-			select {
-			case <-time.After(retryEvery):
-			case <-j.stop:
-				return
-			}
-		}
-		if j.committed-before >= floodWrites {
-			time.Sleep(floodPause)
+	for waitFor(j.wake, j.stop) {
+		time.Sleep(linger)
+		if j.flush() != nil && waitFor(time.After(retryEvery), j.stop) {
+			nudge(j.wake)
 		}
 	}
 }
@@ -176,11 +149,7 @@ func (j *journal) run() {
 // flush tries once to commit all that is waiting.
 func (j *journal) flush() error {
 	j.mu.Lock()
-	batch, bytes, damage := j.waiting, j.bytes, j.damage
-	target := j.queued
-	j.taken = target
-	drain(j.wake)
-	drain(j.hurry)
+	batch, bytes, damage, target := j.waiting, j.bytes, j.damage, j.queued
 	j.mu.Unlock()
 	if len(batch) == 0 {
 		return nil
@@ -253,17 +222,7 @@ func (j *journal) report(err error) {
 }
 
 func (j *journal) checkpoint(r *Reader) {
-	for {
-		select {
-		case <-j.dirty:
-		case <-j.stop:
-			return
-		}
-		select {
-		case <-time.After(checkpointEvery):
-		case <-j.stop:
-			return
-		}
+	for waitFor(j.dirty, j.stop) && waitFor(time.After(checkpointEvery), j.stop) {
 		if _, err := r.db.Load().Exec("PRAGMA wal_checkpoint(PASSIVE)"); err != nil {
 			j.log.Debug("checkpoint failed", "error", err)
 		}
@@ -276,10 +235,13 @@ func (j *journal) close() error {
 	return j.flush()
 }
 
-func drain(c <-chan struct{}) {
+// waitFor reports whether c got a value before stop was closed.
+func waitFor[T any](c <-chan T, stop <-chan struct{}) bool {
 	select {
 	case <-c:
-	default:
+		return true
+	case <-stop:
+		return false
 	}
 }
 

@@ -32,13 +32,8 @@ const sceneLen = 20
 var ErrNoMessage = errors.New("that message is not stored")
 
 // SetLabel labels a stored message, replacing any label that it or an edit of
-// it had. An empty label only removes.
-func (s *Store) SetLabel(ctx context.Context, seq int64, label gate.Label) error {
-	return s.SetRoute(ctx, seq, label, "")
-}
-
-// SetRoute is SetLabel that also names the agent that should have had the message.
-func (s *Store) SetRoute(ctx context.Context, seq int64, label gate.Label, agent string) error {
+// it had. An empty label only removes. agent, if set, should have had the message.
+func (s *Store) SetLabel(ctx context.Context, seq int64, label gate.Label, agent string) error {
 	remove := write{"DELETE FROM labels WHERE seq = ?1 OR seq IN (SELECT version.seq FROM events JOIN " + versions + " WHERE events.seq = ?1)", []any{seq}}
 	if label == "" {
 		s.queue(remove)

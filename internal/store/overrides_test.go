@@ -31,9 +31,9 @@ func TestFormat1IsReadWithoutOverrides(t *testing.T) {
 
 func TestOnlyTheNewestCorrectionsAreExamples(t *testing.T) {
 	l := &chatLog{Store: open(t, t.TempDir())}
-	must(t, l.SetRoute(t.Context(), l.add(guess).Seq, gate.QuickFact, "home"))
+	must(t, l.SetLabel(t.Context(), l.add(guess).Seq, gate.QuickFact, "home"))
 	for range maxExamples + 2 {
-		must(t, l.SetRoute(t.Context(), l.add(guess).Seq, gate.QuickFact, "coder"))
+		must(t, l.SetLabel(t.Context(), l.add(guess).Seq, gate.QuickFact, "coder"))
 	}
 	examples, err := l.Examples(t.Context())
 	if coder := examples["coder"]; err != nil || len(coder) != maxExamples || coder[0] != fmt.Sprint("text ", l.seq) || len(examples["home"]) != 1 {

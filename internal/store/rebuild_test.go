@@ -42,7 +42,7 @@ func TestDamageCostsOnlyItsOwnRows(t *testing.T) {
 			for seq := range int64(300) {
 				s.Append(dropped(seq+1, family, "a", fmt.Sprint("line ", seq+1, strings.Repeat(".", 200))))
 			}
-			must(t, s.SetLabel(ctx, 10, gate.QuickFact))
+			must(t, s.SetLabel(ctx, 10, gate.QuickFact, ""))
 			must(t, s.Close())
 			path := filepath.Join(dir, FileName)
 			file, err := os.ReadFile(path)

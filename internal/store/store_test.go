@@ -183,7 +183,7 @@ func TestExpireRemovesTextButKeepsLabels(t *testing.T) {
 	for seq := int64(3); seq < 500; seq++ {
 		s.Append(dropped(seq, family, "a", "old secret"))
 	}
-	must(t, s.SetLabel(t.Context(), 2, gate.QuickFact))
+	must(t, s.SetLabel(t.Context(), 2, gate.QuickFact, ""))
 
 	n, err := s.Expire(t.Context(), noon.Add(24*time.Hour))
 	if n != 499 || err != nil || onDisk(t, dir, "old secret") {
@@ -265,8 +265,8 @@ func TestForget(t *testing.T) {
 			} {
 				s.Append(r)
 			}
-			must(t, s.SetLabel(t.Context(), 1, gate.NotForBot))
-			must(t, s.SetLabel(t.Context(), 2, gate.QuickFact))
+			must(t, s.SetLabel(t.Context(), 1, gate.NotForBot, ""))
+			must(t, s.SetLabel(t.Context(), 2, gate.QuickFact, ""))
 
 			erasure, err := s.PlanErasure(t.Context(), tc.subject, 6)
 			must(t, err)

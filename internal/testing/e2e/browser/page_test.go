@@ -292,7 +292,7 @@ func storeExample(t *testing.T, dir string) {
 			Event: channels.Event{Key: store.MessageKey(m.Chat, m.ID), Message: &m},
 		})
 		if step.Label != "" && seq%4 != 2 {
-			check(t, db.SetLabel(ctx, seq, step.Label))
+			check(t, db.SetLabel(ctx, seq, step.Label, ""))
 		}
 	}
 }
