@@ -84,8 +84,7 @@ func (w *weights) features(s *scene.Scene) (f scene.Features, foreign bool) {
 	if w.Features == 1 {
 		return s.Features(1), w.Vocabulary.Foreign(s.Message.Text)
 	}
-	s, foreign = w.Languages.Read(s)
-	return s.Features(w.Features), foreign
+	return w.Languages.Features(s, w.Features)
 }
 
 // evidence returns what the judge is given.

@@ -46,6 +46,10 @@ func CueCount(version int) int { return len(new(Scene).Features(version).Cues) }
 func (s *Scene) Features(version int) Features {
 	r := newReader(s, version)
 	defer readers.Put(r)
+	return s.features(r)
+}
+
+func (s *Scene) features(r *reader) Features {
 	c := s.setting(r)
 	f := Features{AfterAnswer: c.answer.exists() && c.answer.back <= 3, NamesAssistant: c.message.classes&assistant != 0}
 	turns := [...]*reading{&c.message, c.request, c.answer, c.own, c.other}
@@ -58,7 +62,7 @@ func (s *Scene) Features(version int) Features {
 	v.assistant(c)
 	v.people(c)
 	v.room(s, c)
-	if version >= 2 {
+	if r.version >= 2 {
 		for i, t := range turns {
 			f.Grams[i] = t.appendFormGrams(f.Grams[i])
 		}

@@ -33,6 +33,18 @@ func (l *Languages) Valid() bool {
 func (l *Languages) Read(s *Scene) (respelt *Scene, isForeign bool) {
 	r := newReader(s, FeatureVersion)
 	defer readers.Put(r)
+	return l.read(r, s)
+}
+
+// Features returns the features, in a version from 2 up, of what Read returns.
+func (l *Languages) Features(s *Scene, version int) (f Features, isForeign bool) {
+	r := newReader(s, version)
+	defer readers.Put(r)
+	s, isForeign = l.read(r, s)
+	return s.features(r), isForeign
+}
+
+func (l *Languages) read(r *reader, s *Scene) (respelt *Scene, isForeign bool) {
 	out := *s
 	out.Recent = slices.Clone(s.Recent)
 	var chat languageOdds
@@ -88,19 +100,14 @@ const languageWords = 16
 
 // plainWords returns the first words of text that are not names, numbers, links or emoji.
 func (r *reader) plainWords(text string) []word {
+	words := r.wordsOf(text)
 	start := len(r.words)
-	r.words = split(r.words, text)
-	plain := r.words[start:start]
-	for _, w := range r.words[start:] {
-		if len(plain) == languageWords {
-			break
-		}
-		if r.classify(&w); isSpelt(w) && w.class&(firstName|member|assistant) == 0 {
-			plain = append(plain, w)
+	for _, w := range words {
+		if len(r.words)-start < languageWords && isSpelt(w) && w.class&(firstName|member|assistant) == 0 {
+			r.words = append(r.words, w)
 		}
 	}
-	r.words = r.words[:start+len(plain)]
-	return plain
+	return r.words[start:]
 }
 
 // isSpelt also takes "4to" and "ho4e6", whose digits stand for Russian letters,

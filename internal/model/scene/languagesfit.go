@@ -28,7 +28,7 @@ func FitLanguages(native, other []string, rng *rand.Rand) *Languages {
 	defer readers.Put(r)
 	var romanised, foreign []learn.Bag
 	teach := func(bags *[]learn.Bag, text string, p float32) {
-		r.words = r.words[:0]
+		r.words, r.texts = r.words[:0], r.texts[:0]
 		words := r.plainWords(text)
 		if len(words) > 3 && rng.IntN(2) == 0 { // short messages are the hard ones
 			words = words[rng.IntN(len(words)-2):][:2+rng.IntN(2)]

@@ -14,11 +14,17 @@ type reader struct {
 	lexicon *dictionary
 	// The words of the names of the sender, of the other members and of the assistant, each sorted.
 	sender, others, assistant []string
-	// words and turns hold all that it has read.
+	// words, texts and turns hold all that it has read.
 	words []word
+	texts []splitText
 	turns []reading
 	// hashes is scratch space.
 	hashes []uint32
+}
+
+type splitText struct {
+	text  string
+	words []word
 }
 
 // readers keeps their arrays, which would be most of what a decision allocates.
@@ -27,7 +33,7 @@ var readers = sync.Pool{New: func() any { return new(reader) }}
 // newReader returns a reader whose readings last until it is put back in readers.
 func newReader(s *Scene, version int) *reader {
 	r := readers.Get().(*reader)
-	*r = reader{version: version, lexicon: lexicons[version](), others: r.others[:0], words: r.words[:0], turns: r.turns[:0], hashes: r.hashes}
+	*r = reader{version: version, lexicon: lexicons[version](), others: r.others[:0], words: r.words[:0], texts: r.texts[:0], turns: r.turns[:0], hashes: r.hashes}
 	r.sender = r.memberWords(s.Message.Sender)
 	for _, name := range s.Members {
 		r.others = append(r.others, r.memberWords(name)...)
@@ -41,7 +47,24 @@ func newReader(s *Scene, version int) *reader {
 	}
 	slices.Sort(r.others)
 	slices.Sort(r.assistant)
+	r.others = slices.Compact(r.others)
 	return r
+}
+
+// wordsOf returns a text's words with their classes, which the caller must not
+// change. A turn is read for its language and again for its features, but split once.
+func (r *reader) wordsOf(text string) []word {
+	if i := slices.IndexFunc(r.texts, func(t splitText) bool { return t.text == text }); i >= 0 {
+		return r.texts[i].words
+	}
+	start := len(r.words)
+	r.words = split(r.words, text)
+	words := r.words[start:]
+	for i := range words {
+		r.classify(&words[i])
+	}
+	r.texts = append(r.texts, splitText{text, words})
+	return words
 }
 
 // A reading is a turn, word by word. The zero value stands for a turn that is not there.
@@ -64,20 +87,14 @@ type reading struct {
 const maxWords = 60
 
 func (r *reader) read(t Turn) reading {
-	start := len(r.words)
-	r.words = split(r.words, t.Text)
-	words := r.words[start:]
+	words := r.wordsOf(t.Text)
 	if len(words) > maxWords {
-		words = slices.Delete(words, maxWords*2/3, len(words)-maxWords/3)
+		words = slices.Concat(words[:maxWords*2/3], words[len(words)-maxWords/3:])
 	}
 	out := reading{Turn: t, words: words}
-	for i := range words {
-		w := &words[i]
-		r.classify(w)
+	for i, w := range words {
 		out.classes |= w.class
 		out.asks = out.asks || w.pause == '?'
-	}
-	for i, w := range words {
 		if w.class&(person|assistant) != 0 && isAddress(words, i) {
 			out.calls |= w.class
 			out.callsSender = out.callsSender || r.isMember(w, r.sender)

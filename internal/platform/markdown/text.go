@@ -3,6 +3,8 @@ package markdown
 import (
 	"regexp"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/text"
@@ -44,6 +46,21 @@ const (
 // Parse reads one message's worth of Markdown. Where a sign may be either markup
 // or content, it is content.
 func Parse(md string) Text {
+	if isProse(md) {
+		return Text{Plain: md}
+	}
+	return parse(md)
+}
+
+// isProse finds a line of plain sentences, as most short answers are.
+func isProse(md string) bool {
+	first, _ := utf8.DecodeRuneInString(md)
+	return unicode.IsLetter(first) && !strings.HasSuffix(md, " ") && !strings.ContainsFunc(md, func(r rune) bool {
+		return !unicode.IsLetter(r) && !strings.ContainsRune(" ,.?!:'0123456789", r)
+	})
+}
+
+func parse(md string) Text {
 	md = prepare(md)
 	w := writer{source: mask(md), hasPlusLines: plusLine.MatchString(md)}
 	w.blocks(blockParser.Parse(text.NewReader(w.source)))
