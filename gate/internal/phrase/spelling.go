@@ -3,12 +3,15 @@ package phrase
 import (
 	"regexp/syntax"
 	"strings"
+	"unicode/utf8"
 )
 
 // A spelling is the literal text of a regular expression, in its order. To follow
 // it through a text costs far less than to match, and rules out nearly as much.
 type spelling struct {
-	op      syntax.Op
+	op syntax.Op
+	// first is the letter that every match opens with, or 0.
+	first   rune
 	literal string
 	parts   []spelling
 }
@@ -18,6 +21,12 @@ func spellingOf(re *syntax.Regexp) spelling {
 	s := spelling{op: re.Op, literal: string(re.Rune), parts: make([]spelling, len(re.Sub))}
 	for i, sub := range re.Sub {
 		s.parts[i] = spellingOf(sub)
+	}
+	switch re.Op {
+	case syntax.OpLiteral:
+		s.first = re.Rune[0]
+	case syntax.OpConcat, syntax.OpPlus:
+		s.first = s.parts[0].first
 	}
 	return s
 }
@@ -53,7 +62,11 @@ func (s *spelling) follow(text string, from place) (to place, ok bool) {
 		return place{to.at, to.exact && s.op != syntax.OpPlus}, ok
 	case syntax.OpAlternate, syntax.OpQuest:
 		to, ok = from, s.op == syntax.OpQuest
+		next, _ := utf8.DecodeRuneInString(text[from.at:])
 		for i := range s.parts {
+			if first := s.parts[i].first; from.exact && first != 0 && first != next {
+				continue
+			}
 			if end, found := s.parts[i].follow(text, from); found && ok {
 				to = place{at: min(to.at, end.at)}
 			} else if found {
