@@ -12,8 +12,9 @@ import (
 	"gatebot/internal/store"
 )
 
-// context sorts the rest of a turn's conversation into what its agent has and has not seen.
-func (ts *Turns) context(ctx context.Context, t *turn) (seen, unseen []*gate.Entry) {
+// context sorts the rest of a turn's conversation into what its agent has and has
+// not seen. One that remembers is not shown again what it has seen.
+func (ts *Turns) context(ctx context.Context, t *turn, remembers bool) (seen, unseen []*gate.Entry) {
 	bySeq := func(a, b *gate.Entry) int { return cmp.Compare(a.Seq, b.Seq) }
 	entries, _ := ts.Histories.Get(t.Conversation) // a turn can do without context
 	slices.SortFunc(entries, bySeq)
@@ -27,13 +28,14 @@ func (ts *Turns) context(ctx context.Context, t *turn) (seen, unseen []*gate.Ent
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
 	for _, e := range entries {
+		known := e.Seq <= shown || e.Message.Sender.Role == channels.Assistant && e.Verdict.Agent == ts.agent
+		if known && remembers || e.Seq > t.Through {
+			continue
+		}
 		_, asked := slices.BinarySearchFunc(t.messages, e, bySeq)
-		own := e.Message.Sender.Role == channels.Assistant && e.Verdict.Agent == ts.agent
-		held := e.Verdict.Passed() && !e.Verdict.HeldUntil.IsZero()
-		switch {
-		case asked || e.Seq > t.Through:
-		case ts.waiting[e.Seq] || held: // it would be answered twice
-		case own || e.Seq <= shown:
+		switch held := e.Verdict.Passed() && !e.Verdict.HeldUntil.IsZero(); {
+		case asked || ts.waiting[e.Seq] || held: // it would be answered twice
+		case known:
 			seen = append(seen, e)
 		default:
 			unseen = append(unseen, e)

@@ -23,10 +23,8 @@ const (
 func (ts *Turns) request(ctx context.Context, t *turn, agent config.Agent) (request router.Turn, release func(), err error) {
 	lead := t.lead()
 	chat := lead.Message.Chat
-	seen, unseen := ts.context(ctx, t)
-	if agent.Kind != config.KindOpenAI || agent.SessionHeader+agent.SessionField != "" {
-		seen = nil // only an agent with no memory needs it
-	}
+	remembers := agent.Kind != config.KindOpenAI || agent.SessionHeader+agent.SessionField != ""
+	seen, unseen := ts.context(ctx, t, remembers)
 	start := ts.threadStart(ctx, t)
 	request = router.Turn{
 		Key: t.Key, Agent: t.Agent,

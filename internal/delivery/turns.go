@@ -13,7 +13,7 @@ import (
 
 // maxRunning bounds an agent's turns at a time, each of which holds a connection
 // or two. The rest wait in line.
-const maxRunning = 64
+const maxRunning = 96
 
 // Turns is the outlet to an HTTP agent. It gathers messages into turns, and runs
 // each conversation's in order.

@@ -28,7 +28,7 @@ func IsLocal(rawURL string) bool {
 
 // maxIdle is how many unused connections a client keeps. That is one for each of
 // an agent's running turns, and fits the 256 files that some systems allow a process.
-const maxIdle = 64
+const maxIdle = 96
 
 // NewClient returns a client for calls to rawURL, with a connection pool of its
 // own and no timeout but the request's. It follows no redirect, which would

@@ -64,7 +64,7 @@ func TestRunningTurnsAreBoundedAndTheRestWait(t *testing.T) {
 		c.flood(100, "task", func(i int, m *channels.Message) { inTopic(i)(m) })
 		c.say("vera", "fact for an agent that is free")
 		time.Sleep(time.Second)
-		if running := len(c.turnsSoFar()); running != 64+1 {
+		if running := len(c.turnsSoFar()); running != 96+1 {
 			c.t.Errorf("%d turns are running", running)
 		}
 		if turns := len(c.finish()); turns != 101 {

@@ -19,7 +19,7 @@ const (
 	retryEvery   = time.Second
 	// linger is how long a write waits for others: a few large commits cost far
 	// less than many small ones.
-	linger = 2 * time.Millisecond
+	linger = time.Millisecond
 	// checkpointEvery is how often the write-ahead log is folded in, off the path of commits.
 	checkpointEvery = time.Second
 )

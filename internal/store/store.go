@@ -109,8 +109,8 @@ func openWriter(ctx context.Context, path string, version int) (*pool, error) {
 			"secure_delete(ON)",
 			// Checkpoints run in the background. This one only keeps the log from
 			// growing when writes never pause.
-			"wal_autocheckpoint(8000)",
-			"journal_size_limit(33554432)",
+			"wal_autocheckpoint(16000)",
+			"journal_size_limit(67108864)",
 		},
 	})
 	if err := migrate(ctx, db, version); err != nil {

@@ -64,7 +64,7 @@ func (e Endpoint) Scrub(err error) error {
 // once, and notices one that has silently died.
 func NewTransport() *http.Transport {
 	t := http.DefaultTransport.(*http.Transport).Clone()
-	t.MaxIdleConns, t.MaxIdleConnsPerHost = 64, 64
+	t.MaxIdleConns, t.MaxIdleConnsPerHost = 96, 96
 	t.HTTP2 = &http.HTTP2Config{SendPingTimeout: 20 * time.Second}
 	return t
 }

@@ -37,7 +37,7 @@ func TestManyChatsFitInFewOpenFiles(t *testing.T) {
 	for i := range int64(chats) {
 		tg.Server.Say(faketelegram.Group(-1-i), faketelegram.Person(1, "Lera"), rig.Tag+" hello")
 	}
-	rig.Until(t, "every verdict, and the typing signs", func() bool { return len(w.gatebot.Verdicts("")) == chats && w.Signs() >= 64 })
+	rig.Until(t, "every verdict, and the typing signs", func() bool { return len(w.gatebot.Verdicts("")) == chats && w.Signs() >= 96 })
 	release()
 	rig.Until(t, "every answer", func() bool { return len(w.Sent()) == chats })
 	wantEqual(t, "turns", len(w.main.Wakes()), chats)
