@@ -38,7 +38,7 @@ func NewRouter(cfg *config.Config, log *slog.Logger) *router.Router {
 			})
 		case config.KindWebhook:
 			agents[name] = webhook.New(webhook.Config{
-				URL: a.URL, Key: a.Key, Headers: a.Headers, Timeout: a.Timeout, Secret: a.Secret, Log: log.With("agent", name),
+				URL: a.URL, Key: a.Key, Headers: a.Headers, Timeout: a.Timeout, Secret: a.Secret, Log: log,
 			})
 		}
 	}

@@ -47,7 +47,7 @@ func Ending(v gate.Verdict) string {
 	case v.Outcome == gate.Declined:
 		return "The agent chose to say nothing."
 	case v.Outcome == gate.Failed && v.Guess():
-		return "The agent failed to answer. It was not addressed, so the chat was not told."
+		return "The agent was not addressed, and failed to answer."
 	case v.Outcome == gate.Failed:
 		return "The agent failed to answer."
 	}
