@@ -31,9 +31,7 @@ func OpenReadOnly(ctx context.Context, path string) (*Reader, error) {
 	}
 	db := connect(path, readers, url.Values{"mode": {"ro"}})
 	version, err := formatVersion(ctx, db)
-	switch {
-	case err != nil:
-	case version == 0:
+	if err == nil && version == 0 {
 		err = errors.New("this is not a gatebot database")
 	}
 	if err != nil {
@@ -47,43 +45,31 @@ func OpenReadOnly(ctx context.Context, path string) (*Reader, error) {
 // Close closes the database.
 func (r *Reader) Close() error { return r.db.Load().Close() }
 
-func (r *Reader) query(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
-	stmt, err := r.db.Load().prepare(ctx, query)
-	if err != nil {
-		return nil, err
-	}
-	return stmt.QueryContext(ctx, args...)
-}
-
 // each yields a query's rows. It ends after the first error.
 func each[T any](ctx context.Context, r *Reader, scan func(*sql.Rows) (T, error), query string, args ...any) iter.Seq2[T, error] {
-	return func(yield func(T, error) bool) {
-		fail := func(err error) {
-			if r.failed != nil {
-				r.failed(err)
-			}
-			var zero T
-			yield(zero, err)
-		}
-		rows, err := r.query(ctx, query, args...)
+	read := func(yield func(T, error) bool) error {
+		stmt, err := r.db.Load().prepare(ctx, query)
 		if err != nil {
-			fail(err)
-			return
+			return err
+		}
+		rows, err := stmt.QueryContext(ctx, args...)
+		if err != nil {
+			return err
 		}
 		defer rows.Close()
 		for rows.Next() {
-			v, err := scan(rows)
-			if err != nil {
-				_ = rows.Close() // a repair needs the connection back
-				fail(err)
-				return
-			}
-			if !yield(v, nil) {
-				return
+			if v, err := scan(rows); err != nil || !yield(v, nil) {
+				return err
 			}
 		}
-		if err := rows.Err(); err != nil {
-			fail(err)
+		return rows.Err()
+	}
+	return func(yield func(T, error) bool) {
+		if err := read(yield); err != nil {
+			if r.failed != nil {
+				r.failed(err)
+			}
+			yield(*new(T), err)
 		}
 	}
 }
