@@ -26,13 +26,10 @@ type Outlet interface {
 	// Add takes a stored delivery, and removes it from the store once it is made.
 	Add(d *store.Delivery)
 
-	// Withdraw gives back the deliveries of a conversation that fit and that the
-	// agent has not yet been handed. They stay in the store.
-	Withdraw(conversation string, fits func(*store.Delivery) bool) []*store.Delivery
-
-	// Revise replaces each record that waits in a conversation, or with "" in any,
-	// by what change returns. For nil it drops the delivery.
-	Revise(conversation string, change func(*store.Delivery) *store.Record)
+	// Take gives back the deliveries that fit, of those that wait in a conversation,
+	// or with "" in any. They stay in the store. fits may replace a delivery's Record,
+	// and begun tells it that the agent may have been handed that one already.
+	Take(conversation string, fits func(d *store.Delivery, begun bool) bool) []*store.Delivery
 }
 
 // An Env is what the outlets of one platform work with.
@@ -81,17 +78,6 @@ func (e Env) End(agent, conversation string, messages []*gate.Entry, outcome gat
 		e.Store.SaveOutcome(m.Seq, outcome)
 	}
 	e.Ended(agent, conversation, messages, outcome)
-}
-
-// replace gives a delivery what is left of its record. If nothing is, it takes
-// the delivery out of the store, and reports that.
-func (e Env) replace(d *store.Delivery, left *store.Record) (dropped bool) {
-	if left == nil {
-		e.Store.Dequeue(d)
-	} else {
-		d.Record = left
-	}
-	return left == nil
 }
 
 // sync waits for the store. A failure is the store's to report, and stops nothing.

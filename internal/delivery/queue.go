@@ -103,32 +103,21 @@ func (q *Queue) shed() {
 	q.remove(i, i+1)
 }
 
-// Withdraw implements Outlet.
-func (q *Queue) Withdraw(conversation string, fits func(*store.Delivery) bool) (withdrawn []*store.Delivery) {
+// Take implements Outlet.
+func (q *Queue) Take(conversation string, fits func(*store.Delivery, bool) bool) (taken []*store.Delivery) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
+	q.bytes = 0
 	q.deliveries = slices.DeleteFunc(q.deliveries, func(d *store.Delivery) bool {
-		goes := d.Position > q.served && d.Conversation == conversation && fits(d)
+		goes := (conversation == "" || d.Conversation == conversation) && fits(d, d.Position <= q.served)
 		if goes {
-			q.bytes -= len(d.Event.Raw)
-			withdrawn = append(withdrawn, d)
+			taken = append(taken, d)
+		} else {
+			q.bytes += len(d.Event.Raw)
 		}
 		return goes
 	})
-	return withdrawn
-}
-
-// Revise implements Outlet.
-func (q *Queue) Revise(conversation string, change func(*store.Delivery) *store.Record) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	q.deliveries = slices.DeleteFunc(q.deliveries, func(d *store.Delivery) bool {
-		return (conversation == "" || d.Conversation == conversation) && q.replace(d, change(d))
-	})
-	q.bytes = 0
-	for _, d := range q.deliveries {
-		q.bytes += len(d.Event.Raw)
-	}
+	return taken
 }
 
 // Clear drops all that waits, and forgets the client.

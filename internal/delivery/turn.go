@@ -84,10 +84,11 @@ func (ts *Turns) begin(deliveries []*store.Delivery) *store.Turn {
 func (ts *Turns) complete(ctx context.Context, t *turn) error {
 	for {
 		forgets := ts.Histories.Forgets()
-		t.deliveries = slices.DeleteFunc(t.deliveries, func(d *store.Delivery) bool { return ts.replace(d, ts.Histories.Remembered(d.Record)) })
 		t.messages = nil
 		for _, d := range t.deliveries {
-			t.messages = append(t.messages, d.Entry())
+			if left := ts.Histories.Remembered(d.Record); left != nil {
+				d.Record, t.messages = left, append(t.messages, left.Entry())
+			}
 		}
 		switch {
 		case len(t.messages) == 0:
@@ -152,7 +153,7 @@ func (ts *Turns) fail(ctx context.Context, t *turn, failure error) {
 	if next := ts.Policy(lead.Message.Chat).Default; next != ts.agent && (quiet || ts.Config().Agents[next].Kind != config.KindProxy) {
 		ts.Store.FinishTurn(t.Turn, failure, nil, "")
 		// The turns behind it would only wait for the same fate.
-		ts.Redirect(append(t.deliveries, ts.Withdraw(t.Conversation, func(*store.Delivery) bool { return true })...), next)
+		ts.Redirect(append(t.deliveries, ts.Take(t.Conversation, func(_ *store.Delivery, begun bool) bool { return !begun })...), next)
 		return
 	}
 	if !quiet && lead.Verdict.Reason != gate.ReasonGateOff {

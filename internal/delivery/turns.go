@@ -59,25 +59,8 @@ func (ts *Turns) Resume(t *store.Turn, deliveries []*store.Delivery) {
 	ts.schedule(l, time.Time{})
 }
 
-// Withdraw implements Outlet.
-func (ts *Turns) Withdraw(conversation string, fits func(*store.Delivery) bool) (withdrawn []*store.Delivery) {
-	ts.remove(conversation, func(from *draft, d *store.Delivery) bool {
-		goes := from.stored == nil && fits(d)
-		if goes {
-			withdrawn = append(withdrawn, d)
-		}
-		return goes
-	})
-	return withdrawn
-}
-
-// Revise implements Outlet.
-func (ts *Turns) Revise(conversation string, change func(*store.Delivery) *store.Record) {
-	ts.remove(conversation, func(_ *draft, d *store.Delivery) bool { return ts.replace(d, change(d)) })
-}
-
-// remove takes deliveries out of a conversation's drafts, or with "" out of all.
-func (ts *Turns) remove(conversation string, goes func(*draft, *store.Delivery) bool) {
+// Take implements Outlet.
+func (ts *Turns) Take(conversation string, fits func(*store.Delivery, bool) bool) (taken []*store.Delivery) {
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
 	lanes := ts.lanes
@@ -87,11 +70,12 @@ func (ts *Turns) remove(conversation string, goes func(*draft, *store.Delivery) 
 	for _, l := range lanes {
 		for _, from := range l.drafts {
 			from.deliveries = slices.DeleteFunc(from.deliveries, func(d *store.Delivery) bool {
-				gone := goes(from, d)
-				if gone {
+				goes := fits(d, from.stored != nil)
+				if goes {
 					delete(ts.waiting, d.Seq)
+					taken = append(taken, d)
 				}
-				return gone
+				return goes
 			})
 			if len(from.deliveries) == 0 && from.stored != nil {
 				ts.Store.FinishTurn(from.stored, errErased, nil, "")
@@ -100,6 +84,7 @@ func (ts *Turns) remove(conversation string, goes func(*draft, *store.Delivery) 
 		l.dropEmpty()
 		ts.schedule(l, time.Time{})
 	}
+	return taken
 }
 
 // Len counts the messages whose turn has not started.

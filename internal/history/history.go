@@ -108,30 +108,19 @@ func (c *Cache) MarkSeen(key, agent string, seq int64) {
 	_ = c.use(key, func(conv *conversation) { conv.seen[agent] = max(conv.seen[agent], seq) })
 }
 
-// Purge takes what has been erased out of one conversation's history, or with "" out of all.
-func (c *Cache) Purge(key string) {
+// Purge takes what has been erased, and what arrived before a time, out of one
+// conversation's history, or with "" out of all.
+func (c *Cache) Purge(key string, before time.Time) {
 	keys := []string{key}
 	if key == "" {
-		keys = c.keys()
+		c.mu.Lock()
+		keys = slices.Collect(maps.Keys(c.byKey))
+		c.mu.Unlock()
 	}
+	expired := func(e *gate.Entry) bool { return e.Arrived.Before(before) }
 	for _, key := range keys {
-		_ = c.use(key, func(conv *conversation) { c.set(conv, c.left(key, conv.entries)) })
+		_ = c.use(key, func(conv *conversation) { c.set(conv, slices.DeleteFunc(c.left(key, conv.entries), expired)) })
 	}
-}
-
-// Expire takes what arrived before a time out of all histories.
-func (c *Cache) Expire(before time.Time) {
-	for _, key := range c.keys() {
-		_ = c.use(key, func(conv *conversation) {
-			c.set(conv, slices.DeleteFunc(conv.entries, func(e *gate.Entry) bool { return e.Arrived.Before(before) }))
-		})
-	}
-}
-
-func (c *Cache) keys() []string {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return slices.Collect(maps.Keys(c.byKey))
 }
 
 // Trim lets go of the idle histories, and of as many others as it takes to make room.

@@ -115,6 +115,7 @@ func (c *chat) start(cfg *config.Config) {
 	served := make(chan error)
 	go func() { served <- c.Serve(ctx, "telegram", func(channels.Identity) error { return nil }) }()
 	c.stop = func() {
+		time.Sleep(20 * time.Millisecond) // a quick turn waits for two commits
 		cancel()
 		must(c.t, <-served)
 		c.Close(ctx) // with no time to finish
@@ -123,7 +124,6 @@ func (c *chat) start(cfg *config.Config) {
 }
 
 func (c *chat) restart() {
-	time.Sleep(20 * time.Millisecond) // a quick turn waits for two commits
 	c.stop()
 	c.start(c.Settings().Config)
 }

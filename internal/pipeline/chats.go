@@ -81,12 +81,6 @@ func (cs *chats) hush(conversation string, until time.Time) {
 	cs.store.SaveHush(conversation, until)
 }
 
-// unmute ends a chat's mute and a conversation's hush.
-func (cs *chats) unmute(chat channels.Chat) {
-	cs.mute(cs.home(chat), time.Unix(0, 0))
-	cs.hush(cs.conversation(chat), time.Unix(0, 0))
-}
-
 // mutedUntil returns when a conversation's quiet ends, and whether a hush asked for it.
 func (cs *chats) mutedUntil(chat channels.Chat) (until time.Time, hushed bool) {
 	home, conversation := cs.home(chat), cs.conversation(chat)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"gatebot/channels"
+	"gatebot/gate"
 	"gatebot/internal/delivery"
 	"gatebot/internal/store"
 )
@@ -25,6 +26,9 @@ func (pl *platform) dispatch(records []*store.Record, corrected *store.Record) {
 		overtook := pl.decided(r)
 		if pl.callers() != nil {
 			continue // the answer is the delivery
+		}
+		if _, exists := pl.Config().Agents[r.Verdict.Agent]; !exists && r.Verdict.Passed() { // it left the config meanwhile
+			r.Verdict.Action, r.Verdict.Agent = gate.Forward, pl.Policy(r.Event.Chat).Default
 		}
 		if corrected != nil {
 			deliveries = append(deliveries, &store.Delivery{Agent: corrected.Verdict.Agent, Record: corrected, Wake: true, Carrier: r, Overtook: overtook})
@@ -74,18 +78,10 @@ func (pl *platform) deliverable(r *store.Record) *store.Record {
 	return pl.env.Histories.Left(r)
 }
 
-// orDefault returns an agent or, if the config no longer has it, the chat's default.
-func (pl *platform) orDefault(agent string, chat channels.Chat) string {
-	if _, exists := pl.Config().Agents[agent]; exists {
-		return agent
-	}
-	return pl.Policy(chat).Default
-}
-
 func (pl *platform) recipients(r *store.Record, overtook int) (deliveries []*store.Delivery) {
 	woken := ""
 	if r.Verdict.Passed() && !r.Event.Message.Reaction {
-		woken = pl.orDefault(r.Verdict.Agent, r.Event.Chat)
+		woken = r.Verdict.Agent
 		deliveries = append(deliveries, &store.Delivery{Agent: woken, Record: r, Wake: true, Overtook: overtook})
 	}
 	for agent, q := range pl.queues {

@@ -34,8 +34,8 @@ func (p *Pipeline) Forget(ctx context.Context, subject store.Subject) (int64, er
 
 // purge takes what has been erased out of one conversation's deliveries and history, or with "" out of all.
 func (pl *platform) purge(key string) {
-	pl.revise(key, func(d *store.Delivery) *store.Record { return pl.env.Histories.Left(d.Record) })
-	pl.env.Histories.Purge(key)
+	pl.revise(key, pl.env.Histories.Left)
+	pl.env.Histories.Purge(key, time.Time{})
 }
 
 // unerased returns what erasures have left of unjudged records. One that is gone
@@ -78,11 +78,11 @@ func (pl *platform) delete(key string, chat channels.Chat, ids []string) {
 		pl.env.Histories.Delete(chat, id)
 	}
 	pl.purge(key)
-	pl.revise(key, func(d *store.Delivery) *store.Record {
-		if d.Shows(ids) {
+	pl.revise(key, func(r *store.Record) *store.Record {
+		if r.Shows(ids) {
 			return nil
 		}
-		return d.Record
+		return r
 	})
 	if err := pl.env.Store.Delete(pl.pipeline.ctx, key, chat, ids); err != nil {
 		pl.env.Log.Warn("cannot erase the quotes of a deleted message", "chat", key, "error", err)

@@ -145,5 +145,5 @@ func (c *conversation) amend(edit channels.Event) {
 	for i, r := range c.held {
 		c.held[i] = amended(r)
 	}
-	c.platform.revise(c.key, func(d *store.Delivery) *store.Record { return amended(d.Record) })
+	c.platform.revise(c.key, amended)
 }

@@ -47,10 +47,6 @@ type outage struct {
 	toldAt time.Time
 }
 
-func newOutages(log *slog.Logger, notify func(string)) *outages {
-	return &outages{log: log, notify: notify, by: map[part]*outage{}}
-}
-
 // noteVerdict learns from a verdict whether the models, transcription and the history work.
 func (o *outages) noteVerdict(in gate.Input, v gate.Verdict) {
 	model := in.Policy.Model

@@ -77,7 +77,7 @@ type Pipeline struct {
 func New(ctx context.Context, s *store.Store, byPlatform map[string]channels.Channel, settings Settings, observer Observer, log *slog.Logger) (*Pipeline, error) {
 	p := &Pipeline{store: s, histories: history.New(s), log: log, observer: observer, platforms: map[string]*platform{}}
 	p.settings.Store(&settings)
-	p.outages = newOutages(log, p.tellOwners)
+	p.outages = &outages{log: log, notify: p.tellOwners, by: map[part]*outage{}}
 	p.ctx, p.abort = context.WithCancel(context.WithoutCancel(ctx))
 	p.stopping, p.stop = context.WithCancel(p.ctx)
 	for name, channel := range byPlatform {
@@ -127,7 +127,7 @@ func (p *Pipeline) Reload(next Settings) {
 	})
 	p.outages.keepOnly(next.Config)
 	for _, pl := range p.platforms {
-		pl.revise("", func(d *store.Delivery) *store.Record { return pl.deliverable(d.Record) })
+		pl.revise("", pl.deliverable)
 	}
 }
 

@@ -21,7 +21,10 @@ func (p *Pipeline) MutedUntil(chat channels.Chat) (until time.Time, hushed bool)
 }
 
 // Unmute ends a conversation's mute or hush.
-func (p *Pipeline) Unmute(chat channels.Chat) { p.chats.unmute(chat) }
+func (p *Pipeline) Unmute(chat channels.Chat) {
+	p.chats.mute(p.chats.home(chat), time.Unix(0, 0))
+	p.chats.hush(p.chats.conversation(chat), time.Unix(0, 0))
+}
 
 // Circumstances returns the gate's input for a message that arrives in a chat
 // now, but for the message, its history and the bot's own names.

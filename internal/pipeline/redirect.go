@@ -3,25 +3,32 @@ package pipeline
 // This file changes what has been dispatched, and has not yet reached its agent.
 
 import (
+	"cmp"
 	"slices"
 
 	"gatebot/gate"
 	"gatebot/internal/store"
 )
 
-// revise has every outlet revise what waits in a conversation, or with "" in any.
-func (pl *platform) revise(key string, change func(*store.Delivery) *store.Record) {
+// revise replaces each record that waits in a conversation, or with "" in any,
+// by what change returns. For nil it drops the delivery.
+func (pl *platform) revise(key string, change func(*store.Record) *store.Record) {
 	pl.mu.Lock()
 	defer pl.mu.Unlock()
 	for _, outlet := range pl.outlets() {
-		outlet.Revise(key, change)
+		pl.env.Store.Dequeue(outlet.Take(key, func(d *store.Delivery, _ bool) bool {
+			left := change(d.Record)
+			d.Record = cmp.Or(left, d.Record)
+			return left == nil
+		})...)
 	}
 }
 
-// withdraw takes back messages that were to wake an agent. The caller holds pl.mu.
+// withdraw takes back messages that were to wake an agent, unless it has them. The caller holds pl.mu.
 func (pl *platform) withdraw(key string, seqs ...int64) (withdrawn []*store.Delivery) {
+	fits := func(d *store.Delivery, begun bool) bool { return !begun && d.Wake && slices.Contains(seqs, d.Seq) }
 	for _, outlet := range pl.outlets() {
-		withdrawn = append(withdrawn, outlet.Withdraw(key, func(d *store.Delivery) bool { return d.Wake && slices.Contains(seqs, d.Seq) })...)
+		withdrawn = append(withdrawn, outlet.Take(key, fits)...)
 	}
 	return withdrawn
 }

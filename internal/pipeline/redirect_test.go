@@ -33,6 +33,9 @@ func TestAHeldQuestionFollowsTheNewConfig(t *testing.T) {
 		c.start(c.load(`allow = ["telegram:-1/7"]` + "\n" + proxied))
 		c.wantTurns()
 		c.wantFed("!fact for an agent that goes")
+		if requests := c.Feed("telegram", "main").Requests(channels.Chat{Platform: "telegram", ID: "-1", Topic: "7"}); len(requests) != 1 {
+			c.t.Errorf("the proxy knows of %v, so it would post a decline", requests)
+		}
 	})
 }
 

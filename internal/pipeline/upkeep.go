@@ -53,15 +53,10 @@ func (p *Pipeline) expire(before time.Time) {
 		return
 	}
 	p.log.Info("erased expired messages", "events", events)
-	p.histories.Expire(before)
+	p.histories.Purge("", before)
 	for _, pl := range p.platforms {
 		for _, q := range pl.queues {
-			q.Revise("", func(d *store.Delivery) *store.Record {
-				if d.Arrived.Before(before) {
-					return nil
-				}
-				return d.Record
-			})
+			p.store.Dequeue(q.Take("", func(d *store.Delivery, _ bool) bool { return d.Arrived.Before(before) })...)
 		}
 	}
 }
