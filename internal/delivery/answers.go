@@ -34,7 +34,7 @@ func (q *Queue) noteAnswer(m channels.Message) {
 		open = thought(open, m.ReplyTo.ID)
 	}
 	if len(open) > 0 {
-		q.End(q.agent, key, open, gate.Answered)
+		q.RecordOutcome(q.agent, key, open, gate.Answered)
 	}
 }
 
@@ -42,7 +42,7 @@ func (q *Queue) noteAnswer(m channels.Message) {
 func (q *Queue) Declined(chat channels.Chat, messageID string) {
 	key := q.Conversation(chat)
 	if declined := thought(q.woken(key), messageID); len(declined) > 0 {
-		q.End(q.agent, key, declined, gate.Declined)
+		q.RecordOutcome(q.agent, key, declined, gate.Declined)
 	}
 }
 

@@ -56,7 +56,7 @@ type Host interface {
 	At(conversation string, due time.Time, task func())
 	// Go runs work in the background, unless gatebot is stopping.
 	Go(work func(context.Context))
-	// Stopping reports whether gatebot is, so that nothing new may start.
+	// Stopping reports whether gatebot is stopping, so that no turn may start.
 	Stopping() bool
 	// NextTurnID numbers a turn.
 	NextTurnID() int64
@@ -72,8 +72,8 @@ type Host interface {
 	Redirect(deliveries []*store.Delivery, agent string)
 }
 
-// End stores and reports what an agent made of messages that it got in no turn.
-func (e Env) End(agent, conversation string, messages []*gate.Entry, outcome gate.Outcome) {
+// RecordOutcome stores and reports what an agent made of messages that it got in no turn.
+func (e Env) RecordOutcome(agent, conversation string, messages []*gate.Entry, outcome gate.Outcome) {
 	for _, m := range messages {
 		e.Store.SaveOutcome(m.Seq, outcome)
 	}

@@ -32,7 +32,7 @@ func (p *Pipeline) Said(ctx context.Context, agent string, m channels.Message) {
 	history, _ := p.histories.Get(conversation) // the next verdict reports a store that cannot be read
 	pl.Said(agent, m)
 	if asked := answeredBy(history, agent, m); asked != nil && asked.Verdict.Outcome == "" {
-		pl.env.End(asked.Verdict.Agent, conversation, []*gate.Entry{asked}, gate.Answered)
+		pl.env.RecordOutcome(asked.Verdict.Agent, conversation, []*gate.Entry{asked}, gate.Answered)
 	}
 	_ = p.store.Sync(p.ctx) // a failure is the store's to report
 }
@@ -69,7 +69,7 @@ func (p *Pipeline) Decline(ctx context.Context, chat channels.Chat, id string) e
 	case !released(e.Verdict):
 		return ErrNotPassed
 	case e.Verdict.Outcome != gate.Declined:
-		pl.env.End(e.Verdict.Agent, pl.Conversation(chat), []*gate.Entry{e}, gate.Declined)
+		pl.env.RecordOutcome(e.Verdict.Agent, pl.Conversation(chat), []*gate.Entry{e}, gate.Declined)
 	}
 	_ = p.store.Sync(p.ctx) // a failure is the store's to report
 	return nil
