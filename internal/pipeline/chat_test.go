@@ -28,6 +28,7 @@ import (
 
 // A chat is a pipeline with a real store, and its channel, model and agents.
 // It runs in a synctest bubble, so time is exact and a leaked goroutine fails the test.
+// Sleeping synchronises nothing, so a test reads what the pipeline did through the methods that lock.
 type chat struct {
 	*pipeline.Pipeline
 	t     *testing.T
@@ -171,6 +172,13 @@ func (c *chat) nextID() string {
 	return fmt.Sprint(c.lastID)
 }
 
+// newestID returns the id of the last post, if nobody has written since.
+func (c *chat) newestID() string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return fmt.Sprint(c.lastID)
+}
+
 // finish lets all that is due happen, and returns the turns.
 func (c *chat) finish() []turn {
 	time.Sleep(time.Hour)
@@ -181,6 +189,12 @@ func (c *chat) posted() []channels.Post {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return slices.Clone(c.posts)
+}
+
+func (c *chat) signsShown() []string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.Clone(c.signs)
 }
 
 func (c *chat) turnsSoFar() []turn {
@@ -202,7 +216,7 @@ func (c *chat) wantTurns(want ...string) []turn {
 func (c *chat) Answer(ctx context.Context, t router.Turn) (string, error) {
 	c.mu.Lock()
 	c.turns = append(c.turns, turn{t, time.Since(c.began).Truncate(100 * time.Millisecond)})
-	think, broken := c.think, c.broken
+	think, answer, broken := c.think, c.answer, c.broken
 	c.mu.Unlock()
 	select {
 	case <-ctx.Done():
@@ -212,7 +226,7 @@ func (c *chat) Answer(ctx context.Context, t router.Turn) (string, error) {
 	if t.Agent == broken {
 		return "", io.ErrUnexpectedEOF
 	}
-	return cmp.Or(c.answer, "Done."), nil
+	return cmp.Or(answer, "Done."), nil
 }
 
 // Decide makes the chat its model, which does what the message says.

@@ -1,7 +1,6 @@
 package pipeline_test
 
 import (
-	"fmt"
 	"testing"
 	"time"
 
@@ -41,9 +40,7 @@ func TestCorrectingAnAnswerActsOnTheStartOfItsRequest(t *testing.T) {
 		c.say("lera", "task one")
 		c.say("lera", "and more")
 		time.Sleep(time.Minute)
-		c.mu.Lock()
-		answer := fmt.Sprint(c.lastID)
-		c.mu.Unlock()
+		answer := c.newestID()
 		c.say("boris", "chatter")
 		c.wrong(answer, "fast")
 		if turns := c.finish(); len(turns) != 2 || turns[1].Agent != "fast" || turns[1].Messages[0].Text != "task one" {

@@ -50,8 +50,8 @@ func TestAGuessThatIsDeclinedOrFailsLeavesNothing(t *testing.T) {
 			set(c)
 			judged, unjudged := c.say("lera", "task"), c.say("vera", "garbage")
 			turns := c.wantTurns("main at 0s: task", "main at 1m0s: garbage")
-			if !turns[0].Guess || !turns[1].Guess || !turns[0].MayDecline || c.posted() != nil || c.signs != nil {
-				c.t.Errorf("%s: the turns were %+v, the posts %v and the signs %v", outcome, turns, c.posted(), c.signs)
+			if !turns[0].Guess || !turns[1].Guess || !turns[0].MayDecline || c.posted() != nil || c.signsShown() != nil {
+				c.t.Errorf("%s: the turns were %+v, the posts %v and the signs %v", outcome, turns, c.posted(), c.signsShown())
 			}
 			if c.stored(judged).Outcome != outcome || c.stored(unjudged).Outcome != outcome {
 				c.t.Errorf("%s is not stored", outcome)
@@ -65,7 +65,7 @@ func TestATurnThatHoldsATagIsNoGuess(t *testing.T) {
 		c.think = time.Second
 		c.say("lera", "task")
 		c.say("lera", "@bot please")
-		if c.wantTurns("main at 2s: task | @bot please")[0].Guess || c.signs == nil {
+		if c.wantTurns("main at 2s: task | @bot please")[0].Guess || c.signsShown() == nil {
 			c.t.Error("it was a guess, or showed no typing")
 		}
 	})
@@ -106,7 +106,7 @@ func TestAHushMutesItsConversationForAnHour(t *testing.T) {
 			inChat(t, bridged+atOnce, func(c *chat) {
 				c.say("lera", "task 1")
 				time.Sleep(time.Minute)
-				hush(c, fmt.Sprint(c.lastID))
+				hush(c, c.newestID())
 				time.Sleep(time.Minute)
 				c.restart()
 				c.say("lera", "task 2")
@@ -116,8 +116,8 @@ func TestAHushMutesItsConversationForAnHour(t *testing.T) {
 				time.Sleep(time.Hour)
 				c.say("lera", "task 3")
 				c.wantTurns("main at 0s: task 1", "main at 2m0s: task in another topic", "main at 3m0s: task @bot", "main at 1h3m0s: task 3")
-				if !slices.Equal(c.signs, []string{"👌"}) {
-					c.t.Errorf("the receipts are %v", c.signs)
+				if signs := c.signsShown(); !slices.Equal(signs, []string{"👌"}) {
+					c.t.Errorf("the receipts are %v", signs)
 				}
 			})
 		})
