@@ -50,11 +50,14 @@ func (s *Server) Pending() int {
 	return len(s.queue)
 }
 
-// WaitConfirmed waits until the bot has confirmed every update.
+// WaitConfirmed waits until the bot has confirmed every update. It gives up only
+// if the bot stops confirming, since a long queue takes long on a busy machine.
 func (s *Server) WaitConfirmed() {
 	s.t.Helper()
-	if !s.await(nil, patience, func() bool { return len(s.queue) == 0 }) {
-		s.t.Fatalf("the bot left %d updates unconfirmed", s.Pending())
+	for left := s.Pending(); left > 0; left = s.Pending() {
+		if !s.await(nil, patience, func() bool { return len(s.queue) < left }) {
+			s.t.Fatalf("the bot left %d updates unconfirmed", s.Pending())
+		}
 	}
 }
 
