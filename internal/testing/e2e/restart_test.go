@@ -101,7 +101,7 @@ func TestATagSurvivesARestart(t *testing.T) {
 
 func TestADaysBacklogIsContext(t *testing.T) {
 	everywhere(t, func(w *world) {
-		w.start(settling, w.stubModel())
+		w.start("[gate]\nsettle = \"15s\"", w.stubModel()) // for the whole backlog to arrive, even on a busy machine
 		w.flush()
 		w.gatebot.Stop()
 		tags := map[rig.Person][]string{}
