@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 )
@@ -50,11 +51,17 @@ func New(t testing.TB, config string) *Gatebot {
 	return g
 }
 
+// Ports are given out in order, so that no two tests get the same one before either listens on it.
+var (
+	firstPort  = rand.Int64N(20_000)
+	portsGiven atomic.Int64
+)
+
 // FreeAddress returns an unused loopback address. Its port is below those that
 // the system hands out, so nothing else takes it during a restart.
 func FreeAddress(t testing.TB) string {
 	for range 100 {
-		address := fmt.Sprint("127.0.0.1:", 10_000+rand.IntN(20_000))
+		address := fmt.Sprint("127.0.0.1:", 10_000+(firstPort+portsGiven.Add(1))%20_000)
 		if l, err := net.Listen("tcp", address); err == nil {
 			_ = l.Close()
 			return address
